@@ -1,0 +1,66 @@
+"""Exact tables from PDFs and words. PyTorch and transformers are only imported when a model is needed."""
+
+from __future__ import annotations
+
+import importlib
+from os import PathLike
+from typing import TYPE_CHECKING, Any
+
+from .inference.document import Cell, Document, Table
+
+if TYPE_CHECKING:
+    from .inference.pipeline_table_extraction import TableExtractionPipeline
+    from .inference.reading import PageChoice, Source
+
+LAZY_NAMES = {
+    "InputError": "page",
+    "SpatialModernBertConfig": "configuration_spatial_modernbert",
+    "SpatialModernBertForTableExtraction": "modeling_spatial_modernbert",
+    "SpatialModernBertProcessor": "processing_spatial_modernbert",
+    "TableExtractionPipeline": "pipeline_table_extraction",
+    "UnreadableInputWarning": "pipeline_table_extraction",
+}
+
+__all__ = ["Cell", "Document", "Table", "extract", "load"]
+__all__ += LAZY_NAMES
+
+
+def __getattr__(name: str) -> Any:
+    if name not in LAZY_NAMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f".inference.{LAZY_NAMES[name]}", __name__), name)
+
+
+def load(model: str | PathLike[str] | None = None, device: str | None = None) -> TableExtractionPipeline:
+    """The pipeline of the shipped checkpoint, or of a model folder or Hub repo. It runs on the CPU by default."""
+    from .loading import load_pipeline
+
+    return load_pipeline(model, device)
+
+
+def extract(
+    source: Source,
+    *,
+    pages: PageChoice = None,
+    join: bool = True,
+    words: bool = False,
+    password: str | None = None,
+    model: str | PathLike[str] | TableExtractionPipeline | None = None,
+    device: str | None = None,
+) -> Document:
+    """Find the tables in a PDF (a path or bytes) or in words (a dict or a JSON file).
+
+    Args:
+        pages: such as "1-3,7" or [1, 2]; pages count from 1.
+        join: accepted for tables that run over several pages; each page's tables are kept apart either way.
+        words: add each page's words and boxes, and each cell's word indices.
+        model: a model folder, a Hub repo or what `load` returned. The default is the shipped checkpoint.
+
+    Raises:
+        InputError: if no page can be read. A page that cannot be read among others gets an `error` and a warning.
+    """
+    from .inference.pipeline_table_extraction import warn_of_page_errors
+    from .loading import cached_pipeline
+
+    pipeline = cached_pipeline(model, device) if model is None or isinstance(model, str | PathLike) else model
+    return warn_of_page_errors(pipeline.extract(source, pages=pages, join=join, words=words, password=password))

@@ -1,0 +1,1 @@
+"""The shipped weights, config and tokenizer."""

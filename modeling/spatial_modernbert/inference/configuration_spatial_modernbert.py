@@ -1,0 +1,101 @@
+"""The one config of both presets."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from transformers import ModernBertConfig
+
+if TYPE_CHECKING:
+    # `save_pretrained` copies the files that this one imports; without this a saved model loses its pipeline.
+    from .pipeline_table_extraction import TableExtractionPipeline  # noqa: F401
+    from .processing_spatial_modernbert import SpatialModernBertProcessor  # noqa: F401
+
+FORMAT_VERSION = 1
+FIELD_LABELS = """
+    invoice_number invoice_date due_date po_number po_date delivery_date payment_terms payment_reference currency
+    vendor_name vendor_address vendor_tax_id customer_name customer_tax_id billing_address shipping_address subtotal
+    discount shipping tax_amount total_amount amount_due iban bic account_number period_start period_end
+    opening_balance closing_balance
+""".split()
+COLUMN_LABELS = "description item_code hsn quantity unit unit_price mrp discount tax_rate tax_amount amount date debit credit balance".split()
+LABELS = list(dict.fromkeys(FIELD_LABELS + COLUMN_LABELS))
+
+REMOTE_CLASSES = {
+    "AutoConfig": "configuration_spatial_modernbert.SpatialModernBertConfig",
+    "AutoModel": "modeling_spatial_modernbert.SpatialModernBertForTableExtraction",
+    "AutoProcessor": "processing_spatial_modernbert.SpatialModernBertProcessor",
+}
+PIPELINE = "pipeline_table_extraction.TableExtractionPipeline"
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "paper": {},
+    "compact": {
+        "hidden_size": 192,
+        "intermediate_size": 384,
+        "num_hidden_layers": 6,
+        "num_attention_heads": 4,
+        "hidden_activation": "silu",
+        "initializer_range": 0.04,
+        "positions": "words",
+        "link_size": 64,
+        "tag_loss_weight": 0.3,
+        "consistency_loss_weight": 0.003,
+    },
+}
+
+
+class SpatialModernBertConfig(ModernBertConfig):
+    """ModernBERT's settings and the following. The defaults are the `paper` preset; see `from_preset`.
+
+    Args:
+        positions: "tokens" gives each token a position and six embeddings of its box, as in the paper. "words" pools
+            each word's tokens, adds smooth geometry and turns attention by the word's place on the page.
+        link_size: width of each link head, or 0 for none. Without link heads, tables are decoded from the tags.
+        labels: the classes of the label head, each tagged in B-I-IB.
+        learnt_heads: the heads that training has reached, of "label", "column", "row", "links" and "key_value".
+        learnt_inputs: the optional inputs that training has shown, of "rules" and "bold".
+        tag_loss_weight: scales the weighted sum of the label, column and row losses.
+    """
+
+    model_type = "spatial_modernbert"
+
+    format_version: int = FORMAT_VERSION
+    positions: str = "tokens"
+    link_size: int = 0
+    labels: list[str] | None = None
+    learnt_heads: list[str] | None = None
+    learnt_inputs: list[str] | None = None
+    label_loss_weight: float = 0.3
+    column_loss_weight: float = 0.6
+    row_loss_weight: float = 0.1
+    tag_loss_weight: float = 1.0
+    box_loss_weight: float = 0.1
+    consistency_loss_weight: float = 0.1
+    flag_loss_weight: float = 3.0
+    link_loss_weight: float = 1.0
+
+    def __post_init__(self, **kwargs: Any) -> None:
+        if self.format_version > FORMAT_VERSION:
+            raise ValueError(f"This checkpoint has format version {self.format_version}; upgrade spatial-modernbert to read it.")
+        if self.positions not in ("tokens", "words"):
+            raise ValueError(f'positions must be "tokens" or "words", not {self.positions!r}')
+        if self.positions == "words":
+            self.layer_types = ["full_attention"] * self.num_hidden_layers
+        elif self.link_size:
+            raise ValueError('Link heads join words, so link_size needs positions="words".')
+        self.labels = list(LABELS if self.labels is None else self.labels)
+        self.learnt_heads, self.learnt_inputs = list(self.learnt_heads or []), list(self.learnt_inputs or [])
+        # Every saved config names its code, so that any saved model is a repo that loads as a pipeline.
+        kwargs["auto_map"] = dict(REMOTE_CLASSES)
+        kwargs["custom_pipelines"] = {"table-extraction": {"impl": PIPELINE, "pt": ["AutoModel"]}}
+        super().__post_init__(**kwargs)
+
+    @classmethod
+    def from_preset(cls, preset: str, **overrides: Any) -> SpatialModernBertConfig:
+        if preset not in PRESETS:
+            raise ValueError(f"There is no preset {preset!r}; choose one of {', '.join(PRESETS)}.")
+        return cls(**PRESETS[preset] | overrides)
+
+
+SpatialModernBertConfig.register_for_auto_class()

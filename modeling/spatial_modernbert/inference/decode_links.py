@@ -1,0 +1,96 @@
+"""Tables from the links between words."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.sparse import csr_array
+from scipy.spatial.distance import squareform
+
+from .grid import FoundCell, is_table, settle_cells
+from .page import Array, centres, group_hulls
+
+# Given a name from RELATIONS and word indices, the chance for each pair of those words: [words, words].
+Links = Callable[[str, Array], Array]
+
+
+def cluster(chances: Array) -> Array:
+    """A group number for each item, such that the mean chance between any two groups is under a half."""
+    if len(chances) < 2 or chances.min() > 0.5:
+        return np.zeros(len(chances), int)
+    return fcluster(linkage(1 - squareform(chances, checks=False).clip(max=1), "average"), 0.5, "distance") - 1
+
+
+def averager(groups: Array) -> csr_array:
+    """[groups, items]: multiplying by it gives each group's mean."""
+    return csr_array((1 / np.bincount(groups)[groups].astype(np.float32), (groups, np.arange(len(groups)))), dtype=np.float32)
+
+
+def between_groups(chances: Array, mean: csr_array) -> Array:
+    return mean @ (mean @ chances).T
+
+
+def links_to_lanes(shared: Array, spanning: Array, middles: Array) -> tuple[list[range], Array]:
+    """Give each cell its rows, or its columns, and say how sure that is. The same steps serve both axes.
+
+    Plain cells define the lanes, because one spanning header would chain its columns into one.
+    """
+    homes = np.full(len(shared), -1)
+    plain = np.flatnonzero(~spanning)
+    homes[plain] = cluster(shared[np.ix_(plain, plain)])
+    pull = averager(homes[plain]) @ shared[plain] if len(plain) else np.zeros((0, len(shared)))
+    homeless = np.flatnonzero(spanning & (pull.max(0, initial=0) < 0.25))
+    homes[homeless] = len(pull) + cluster(shared[np.ix_(homeless, homeless)])
+    housed = np.flatnonzero(homes >= 0)
+    places = [np.median(middles[homes == lane]) for lane in range(homes.max() + 1)]
+    homes[housed] = np.argsort(np.argsort(places))[homes[housed]]
+    pull = (averager(homes[housed]) @ shared[housed]).T  # [cells, lanes]
+
+    # Lanes take the even numbers, which leaves room between them for a lane that only spanning cells share.
+    extents = np.column_stack([2 * homes, 2 * homes + 1])
+    wide = np.flatnonzero(homes < 0)
+    for cell in wide:
+        first, last = strongest_run(pull[cell])
+        extents[cell] = 2 * first, 2 * last + 1
+    staggered = (extents[wide, 1:] + 1 == extents[wide, 0]) & (shared[np.ix_(wide, wide)] > 0.9)
+    extents[wide[staggered.any(1)], 1] += 1
+    extents[wide[staggered.any(0)], 0] -= 1
+
+    lanes = 2 * np.arange(pull.shape[1])
+    covered = (extents[:, :1] <= lanes) & (lanes < extents[:, 1:])
+    return [range(start, end) for start, end in extents.tolist()], np.where(covered, pull, 1 - pull).min(1)
+
+
+def strongest_run(chances: Array) -> tuple[int, int]:
+    """First and last of the adjacent lanes whose chances together exceed a half by the most."""
+    totals = np.append(0, np.cumsum(chances - 0.5))
+    last = int((totals[1:] - np.minimum.accumulate(totals[:-1])).argmax())
+    return int(totals[: last + 1].argmin()), last
+
+
+def words_to_cells(members: Array, flags: Array, links: Links, boxes: Array) -> list[FoundCell]:
+    same_cell = links("same_cell", members)
+    cells = cluster(same_cell)
+    mean = averager(cells)
+    together = between_groups(same_cell, mean)
+    del same_cell
+    cell_flags, middles = mean @ flags[members], centres(group_hulls(boxes[members], cells))
+    rows, row_chances = links_to_lanes(between_groups(links("same_row", members), mean), cell_flags[:, 1] > 0.5, middles[:, 1])
+    cols, col_chances = links_to_lanes(between_groups(links("same_column", members), mean), cell_flags[:, 2] > 0.5, middles[:, 0])
+    whole = together.diagonal().copy()
+    np.fill_diagonal(together, 0)
+    confidences = np.min([cell_flags[:, 0], whole, 1 - together.max(1), row_chances, col_chances], 0)
+    words = np.split(members[np.argsort(cells, kind="stable")], np.cumsum(np.bincount(cells))[:-1])
+    return settle_cells(map(FoundCell, (group.tolist() for group in words), rows, cols, confidences.tolist()))
+
+
+def links_to_tables(flags: Array, links: Links, boxes: Array) -> list[list[FoundCell]]:
+    """`flags` is [words, FLAGS] of chances."""
+    inside = np.flatnonzero(flags[:, 0] > 0.5)
+    if not len(inside):
+        return []
+    tables = cluster(links("same_table", inside))
+    found = (words_to_cells(inside[tables == table], flags, links, boxes) for table in range(tables.max() + 1))
+    return [cells for cells in found if is_table(cells)]

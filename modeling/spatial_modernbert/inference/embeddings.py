@@ -1,0 +1,100 @@
+"""How a place on the page enters the model."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+
+from .features import ANCHORS, N_GAPS, N_NEIGHBOURS, N_TRAITS
+
+BOX_SCALE = 1000
+
+# A band is (anchor, share of the rotary angles, shortest wavelength, longest wavelength), in text heights.
+Band = tuple[str, float, float, float]
+
+
+def attention_bands(layer: int) -> list[Band]:
+    """Columns align left, right or centred, so the layers take turns."""
+    edge = ("phrase_left", "phrase_right", "phrase_x")[layer % 3]
+    wall = ("wall_top", "wall_left")[layer % 2]
+    return [(edge, 7 / 24, 2.5, 250), ("y", 8 / 24, 2.5, 250), ("order", 2 / 24, 6, 50), (wall, 2 / 24, 5, 37)]
+
+
+LINK_BANDS: dict[str, list[Band]] = {
+    "same_table": [("phrase_x", 3 / 16, 20, 300), ("y", 5 / 16, 6, 300)],
+    "same_cell": [
+        ("phrase_left", 2 / 16, 5, 250),
+        ("phrase_x", 2 / 16, 5, 150),
+        ("phrase_right", 1 / 16, 11, 70),
+        ("y", 4 / 16, 2.5, 250),
+        ("wall_top", 1 / 16, 5, 23),
+        ("wall_left", 1 / 16, 11, 47),
+    ],
+    "same_row": [("y", 6 / 16, 2.5, 250), ("wall_top", 1 / 16, 5, 23), ("wall_bottom", 1 / 16, 7, 31)],
+    "same_column": [("phrase_left", 3 / 16, 5, 250), ("phrase_right", 3 / 16, 5, 250), ("phrase_x", 3 / 16, 5, 250), ("wall_left", 1 / 16, 11, 47)],
+    "key_value": [("phrase_left", 4 / 16, 5, 250), ("y", 5 / 16, 2.5, 250)],
+}
+
+
+def phases(values: Tensor, count: int, shortest: float, longest: float) -> Tensor:
+    wavelengths = torch.logspace(math.log10(shortest), math.log10(longest), count, device=values.device)
+    return values[..., None] * (2 * math.pi / wavelengths)
+
+
+def rotary(anchors: Tensor, bands: Sequence[Band], width: int) -> tuple[Tensor, Tensor]:
+    """Cosines and sines [batch, words, width]. Angles that no band takes are 0, which leaves room to match by content."""
+    places = anchors.nan_to_num(posinf=-1.0)
+    parts = [phases(places[..., ANCHORS.index(name)], int(share * (width // 2) + 1e-6), short, long) for name, share, short, long in bands]
+    angles = torch.cat(parts, -1)
+    angles = nn.functional.pad(angles, (0, width // 2 - angles.shape[-1]))
+    return angles.cos().repeat(1, 1, 2), angles.sin().repeat(1, 1, 2)
+
+
+class BoxEmbeddings(nn.Module):
+    """The paper's six tables (x0, y0, x1, y1, width, height), side by side."""
+
+    def __init__(self, hidden_size: int) -> None:
+        super().__init__()
+        if hidden_size % 6:
+            raise ValueError(f"hidden_size must divide among six spatial embeddings, and {hidden_size} does not")
+        self.tables = nn.ModuleList(nn.Embedding(BOX_SCALE + 1, hidden_size // 6) for _ in range(6))
+
+    def forward(self, bbox: Tensor) -> Tensor:
+        values = torch.cat([bbox, (bbox[..., 2:] - bbox[..., :2]).clamp(min=0)], -1)
+        return torch.cat([table(values[..., index]) for index, table in enumerate(self.tables)], -1)
+
+
+class WordEmbeddings(nn.Module):
+    """A word's pooled tokens, its geometry as smooth waves, and a glance at the words around it."""
+
+    ANCHOR_WAVES, GAP_WAVES, GLANCE = 6, 3, 32
+
+    def __init__(self, hidden_size: int) -> None:
+        super().__init__()
+        geometry_size = (len(ANCHORS) - 1) * 2 * self.ANCHOR_WAVES + N_GAPS * (2 * self.GAP_WAVES + 1)
+        self.text = nn.Linear(hidden_size, hidden_size, bias=False)
+        self.traits = nn.Linear(N_TRAITS, hidden_size, bias=False)
+        self.geometry = nn.Linear(geometry_size, hidden_size)
+        self.mix = nn.Sequential(nn.LayerNorm(hidden_size), nn.Linear(hidden_size, 2 * hidden_size), nn.GELU(), nn.Linear(2 * hidden_size, hidden_size))
+        self.glance = nn.Linear(hidden_size, self.GLANCE, bias=False)
+        self.neighbours = nn.Linear(N_NEIGHBOURS * self.GLANCE, hidden_size, bias=False)
+
+    def waves(self, anchors: Tensor, gaps: Tensor) -> Tensor:
+        """A missing wall or neighbour gives zeros, which no real value does."""
+        places = anchors[..., :-1]  # a word's number in reading order only means something relative to another's
+        sizes = gaps.nan_to_num(posinf=0.0)
+        sizes = sizes.sign() * (4 * sizes.abs()).log1p()
+        far, near = phases(places.nan_to_num(posinf=0.0), self.ANCHOR_WAVES, 4, 300), phases(sizes, self.GAP_WAVES, 1.2, 10)
+        place_waves = torch.cat([far.sin(), far.cos()], -1) * places.isfinite()[..., None]
+        gap_waves = torch.cat([near.sin(), near.cos(), sizes[..., None] / 3], -1) * gaps.isfinite()[..., None]
+        return torch.cat([0.5 * place_waves.flatten(2), gap_waves.flatten(2)], -1)
+
+    def forward(self, text: Tensor, anchors: Tensor, gaps: Tensor, traits: Tensor, neighbours: Tensor) -> Tensor:
+        words = self.text(text) + 4 * self.traits(traits.to(text.dtype)) + 2 * self.geometry(self.waves(anchors, gaps).to(text.dtype))
+        words = words + self.mix(words)
+        glances = nn.functional.pad(self.glance(words), (0, 0, 1, 0))  # row 0 stands for "no neighbour"
+        rows = (neighbours + 1).flatten(1)[..., None].expand(-1, -1, self.GLANCE)
+        return words + self.neighbours(glances.gather(1, rows).view(*words.shape[:2], -1))

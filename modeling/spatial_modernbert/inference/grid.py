@@ -1,0 +1,54 @@
+"""What both decoders give: cells of word indices on a grid where no two overlap."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from .targets import close_up_lanes
+
+
+@dataclass(frozen=True)
+class FoundCell:
+    words: list[int]
+    rows: range
+    cols: range
+    confidence: float
+
+
+def free_extent(cell: FoundCell, taken: dict[tuple[int, int], int]) -> FoundCell | None:
+    """The largest part of a cell's extent that is free, as one run of columns over one run of rows."""
+    best: tuple[range, range] = range(0), range(0)
+    for top in cell.rows:
+        free = set(cell.cols)
+        for bottom in range(top, cell.rows.stop):
+            free -= {col for col in free if (bottom, col) in taken}
+            start = cell.cols.start
+            for col in cell.cols:
+                if col not in free:
+                    start = col + 1
+                elif (bottom + 1 - top) * (col + 1 - start) > len(best[0]) * len(best[1]):
+                    best = range(top, bottom + 1), range(start, col + 1)
+    return replace(cell, rows=best[0], cols=best[1]) if best[0] else None
+
+
+def settle_cells(cells: Iterable[FoundCell]) -> list[FoundCell]:
+    """A spanning cell gives way to smaller ones, and a cell with no room joins the one in its place: no word is lost."""
+    settled: list[FoundCell] = []
+    taken: dict[tuple[int, int], int] = {}
+    for cell in sorted(cells, key=lambda cell: len(cell.rows) * len(cell.cols)):
+        if fitted := free_extent(cell, taken):
+            taken |= {(row, col): len(settled) for row in fitted.rows for col in fitted.cols}
+            settled.append(fitted if fitted == cell else replace(fitted, confidence=min(cell.confidence, 0.5)))
+        else:
+            index = taken[cell.rows.start, cell.cols.start]
+            host = settled[index]
+            settled[index] = replace(host, words=host.words + cell.words, confidence=min(host.confidence, cell.confidence, 0.5))
+    rows = close_up_lanes([(cell.rows.start, cell.rows.stop) for cell in settled])
+    cols = close_up_lanes([(cell.cols.start, cell.cols.stop) for cell in settled])
+    closed = [replace(cell, rows=range(*row), cols=range(*col)) for cell, row, col in zip(settled, rows, cols, strict=True)]
+    return sorted(closed, key=lambda cell: (cell.rows.start, cell.cols.start))
+
+
+def is_table(cells: list[FoundCell]) -> bool:
+    return any(cell.rows.start for cell in cells) and any(cell.cols.start for cell in cells)

@@ -1,0 +1,81 @@
+"""The training losses. Each is 0 where its labels are absent, so that differently labelled sets mix in one batch."""
+
+from __future__ import annotations
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from .targets import COLUMN_CYCLE, IGNORE, RELATIONS, TABLE, grid_to_flags, grid_to_links, split_tags
+
+
+def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
+    return (values * mask).sum() / mask.sum().clamp(min=1)
+
+
+def tag_loss(logits: Tensor, tags: Tensor) -> Tensor:
+    losses = functional.cross_entropy(logits.flatten(0, 1).float(), tags.flatten(), ignore_index=IGNORE, reduction="none")
+    return masked_mean(losses, tags.flatten() != IGNORE)
+
+
+def box_loss(predicted: Tensor, boxes: Tensor, mask: Tensor) -> Tensor:
+    """Mean squared error of boxes given as fractions of the page."""
+    return masked_mean((predicted.float() - boxes).square().mean(-1), mask)
+
+
+def column_consistency_loss(logits: Tensor, tags: Tensor) -> Tensor:
+    """The variance of the expected column index within each true column, summed over columns and averaged over pages.
+
+    The paper leaves two things open. O counts as index -1, and the variance divides by n, so a lone token gives 0.
+    """
+    indices = split_tags(torch.arange(logits.shape[-1], device=logits.device))[0]
+    expected = (logits.float().softmax(-1) * indices).sum(-1, keepdim=True)  # [batch, positions, 1]
+    members = split_tags(tags)[0][..., None] == torch.arange(COLUMN_CYCLE, device=tags.device)  # [batch, positions, columns]
+    sizes = members.sum(1, keepdim=True).clamp(min=1)
+    means = (expected * members).sum(1, keepdim=True) / sizes
+    return masked_mean(((expected - means).square() * members / sizes).sum((1, 2)), (tags != IGNORE).any(1))
+
+
+def flag_loss(logits: Tensor, grid: Tensor) -> Tensor:
+    flags = torch.stack(grid_to_flags(grid), -1).float()
+    losses = functional.binary_cross_entropy_with_logits(logits.float(), flags, reduction="none")
+    return masked_mean(losses.sum(-1), grid[..., TABLE] != IGNORE)
+
+
+def link_scores(queries: Tensor, keys: Tensor, *, directed: bool = False) -> Tensor:
+    """Logits [..., words, words] from one link head's [..., words, link_size] outputs."""
+    scores = queries @ keys.transpose(-1, -2)
+    return scores if directed else scores + scores.transpose(-1, -2)
+
+
+def hardest_pairs_loss(scores: Tensor, linked: Tensor) -> Tensor:
+    """Summed over words, a soft maximum over each word's wrong pairs: the few hard pairs outweigh the many easy ones."""
+    scores = scores.float()
+    false_links = scores.masked_fill(linked, -1e4).logsumexp(-1)
+    missed_links = (-scores).masked_fill(~linked, -1e4).logsumexp(-1)
+    return (functional.softplus(false_links) + functional.softplus(missed_links)).sum()
+
+
+def table_link_loss(queries: Tensor, keys: Tensor, grid: Tensor) -> Tensor:
+    """Links are only asked of table words, and all but "same table" only within one table, as the decoder asks them."""
+    total = queries[:, :, :0].sum().float()  # 0, but part of the graph
+    for page_queries, page_keys, page_grid in zip(queries, keys, grid, strict=True):
+        tables = page_grid[:, TABLE]
+        inside = tables >= 0
+        same_table = tables[inside, None] == tables[inside]
+        total = total + hardest_pairs_loss(link_scores(page_queries[0, inside], page_keys[0, inside]), same_table)
+        for table in tables[inside].unique():
+            members = tables == table
+            linked = torch.stack(grid_to_links(page_grid[members])[1:])
+            total = total + hardest_pairs_loss(link_scores(page_queries[1:, members], page_keys[1:, members]), linked)
+    return total / (grid[..., TABLE] >= 0).sum().clamp(min=1) / len(RELATIONS)
+
+
+def key_value_link_loss(queries: Tensor, keys: Tensor, pairs: Tensor) -> Tensor:
+    total = queries[:, :0].sum().float()
+    for page_queries, page_keys, page_pairs in zip(queries, keys, pairs, strict=True):
+        labelled = page_pairs[:, 0] != IGNORE
+        key_of, value_of = page_pairs[labelled].unbind(-1)
+        linked = (key_of[:, None] == value_of) & (value_of >= 0)
+        total = total + hardest_pairs_loss(link_scores(page_queries[labelled], page_keys[labelled], directed=True), linked)
+    return total / (pairs[..., 0] != IGNORE).sum().clamp(min=1)

@@ -1,0 +1,161 @@
+"""The model: one ModernBERT encoder over a page's words and boxes, with tag, box and link heads."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from transformers import ModernBertModel, ModernBertPreTrainedModel
+from transformers.models.modernbert.modeling_modernbert import apply_rotary_pos_emb
+from transformers.utils import ModelOutput
+
+from .configuration_spatial_modernbert import SpatialModernBertConfig
+from .embeddings import BOX_SCALE, LINK_BANDS, BoxEmbeddings, WordEmbeddings, attention_bands, rotary
+from .losses import box_loss, column_consistency_loss, flag_loss, key_value_link_loss, table_link_loss, tag_loss
+from .targets import COLUMN_TAGS, FLAGS, IGNORE, RELATIONS, ROW_TAGS, tag_names
+
+
+@dataclass
+class TableExtractionOutput(ModelOutput):
+    """A position is a token in the `paper` preset. In `compact` it is a word, in the order the words were given."""
+
+    loss: Tensor | None = None
+    label_logits: Tensor | None = None  # [batch, positions, tags]
+    column_logits: Tensor | None = None
+    row_logits: Tensor | None = None
+    boxes: Tensor | None = None  # [batch, positions, 4], fractions of the page
+    flag_logits: Tensor | None = None  # [batch, words, FLAGS]
+    # [batch, RELATIONS, words, link_size]. `link_scores` multiplies them, so only the pairs that are needed cost anything.
+    link_queries: Tensor | None = None
+    link_keys: Tensor | None = None
+    key_value_queries: Tensor | None = None  # [batch, words, link_size]
+    key_value_keys: Tensor | None = None
+    last_hidden_state: Tensor | None = None
+
+
+def head(hidden_size: int, outputs: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(hidden_size, hidden_size), nn.GELU(), nn.Linear(hidden_size, outputs))
+
+
+class LinkHead(nn.Module):
+    def __init__(self, config: SpatialModernBertConfig, relations: Sequence[str]) -> None:
+        super().__init__()
+        self.relations, self.size = relations, config.link_size
+        self.project = head(config.hidden_size, len(relations) * 2 * config.link_size)
+
+    def forward(self, hidden: Tensor, anchors: Tensor) -> tuple[Tensor, Tensor]:
+        projected = self.project(hidden) * self.size**-0.25
+        queries, keys = projected.unflatten(-1, (2, len(self.relations), self.size)).permute(2, 3, 0, 1, 4)
+        cos, sin = map(torch.stack, zip(*(rotary(anchors, LINK_BANDS[name], self.size) for name in self.relations), strict=True))
+        queries, keys = apply_rotary_pos_emb(queries[:, :, None], keys[:, :, None], cos, sin, unsqueeze_dim=2)
+        return queries[:, :, 0].transpose(0, 1), keys[:, :, 0].transpose(0, 1)
+
+
+def first_tokens(word_ids: Tensor, words: int) -> Tensor:
+    """[batch, words] position of each word's first token, or -1 for a padding word."""
+    positions = torch.arange(word_ids.shape[1], device=word_ids.device).expand_as(word_ids)
+    firsts = word_ids.new_full((len(word_ids), words + 1), -1)
+    return firsts.scatter_reduce(1, word_ids + 1, positions, "amin", include_self=False)[:, 1:]
+
+
+class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
+    config_class = SpatialModernBertConfig
+    config: SpatialModernBertConfig
+    accepts_loss_kwargs = False
+    _supports_flash_attn = False
+    _supports_flex_attn = False
+
+    def __init__(self, config: SpatialModernBertConfig) -> None:
+        super().__init__(config)
+        size = config.hidden_size
+        self.model = ModernBertModel(config)
+        self.spatial = WordEmbeddings(size) if config.positions == "words" else BoxEmbeddings(size)
+        self.label_head = head(size, len(tag_names(config.labels or [])))
+        self.column_head = head(size, len(COLUMN_TAGS))
+        self.row_head = head(size, len(ROW_TAGS))
+        self.box_head = nn.Linear(size, 4)
+        if config.link_size:
+            self.flag_head = head(size, len(FLAGS))
+            self.link_head = LinkHead(config, RELATIONS)
+            self.key_value_head = LinkHead(config, ["key_value"])
+        self.post_init()
+
+    def get_input_embeddings(self) -> nn.Module:
+        return self.model.get_input_embeddings()
+
+    def set_input_embeddings(self, value: nn.Module) -> None:
+        self.model.set_input_embeddings(value)
+
+    def encode_words(self, input_ids: Tensor, word_ids: Tensor, present: Tensor, anchors: Tensor, *features: Tensor) -> Tensor:
+        tokens = self.model.embeddings.tok_embeddings(input_ids)
+        slots = (word_ids + 1)[..., None]  # special and padding tokens gather in slot 0
+        shape = (len(tokens), anchors.shape[1] + 1)
+        sums = tokens.new_zeros(*shape, tokens.shape[-1]).scatter_add(1, slots.expand_as(tokens), tokens)
+        counts = tokens.new_zeros(*shape, 1).scatter_add(1, slots, torch.ones_like(tokens[..., :1]))
+        hidden = self.spatial((sums / counts.clamp(min=1).sqrt())[:, 1:], anchors, *features)
+        hidden = self.model.embeddings(inputs_embeds=hidden.to(tokens.dtype))
+        mask = None
+        if not present.all():
+            mask = (-1e4 * ~present[:, None, None]).to(hidden.dtype)  # finite, or a blank page's rows would be NaN
+        head_size = self.config.hidden_size // self.config.num_attention_heads
+        for index, layer in enumerate(self.model.layers):
+            hidden = layer(hidden, attention_mask=mask, position_embeddings=rotary(anchors, attention_bands(index), head_size))
+        return self.model.final_norm(hidden)
+
+    def forward(
+        self,
+        input_ids: Tensor,
+        bbox: Tensor,
+        attention_mask: Tensor | None = None,
+        word_ids: Tensor | None = None,
+        anchors: Tensor | None = None,
+        gaps: Tensor | None = None,
+        traits: Tensor | None = None,
+        neighbours: Tensor | None = None,
+        labels: Tensor | None = None,
+        column_labels: Tensor | None = None,
+        row_labels: Tensor | None = None,
+        grid_labels: Tensor | None = None,
+        pair_labels: Tensor | None = None,
+    ) -> TableExtractionOutput:
+        """Takes what `SpatialModernBertProcessor` gives, which documents each input."""
+        config = self.config
+        tags = {name: value for name, value in (("label", labels), ("column", column_labels), ("row", row_labels)) if value is not None}
+        if config.positions == "tokens":
+            embedded = self.model.embeddings.tok_embeddings(input_ids) + self.spatial(bbox)
+            hidden = self.model(inputs_embeds=embedded, attention_mask=attention_mask).last_hidden_state
+            present = torch.ones_like(input_ids, dtype=torch.bool) if word_ids is None else word_ids >= 0
+        else:
+            if word_ids is None or anchors is None or gaps is None or traits is None or neighbours is None:
+                raise ValueError("This model reads words: give it everything that SpatialModernBertProcessor returns.")
+            firsts = first_tokens(word_ids, anchors.shape[1])
+            present, firsts = firsts >= 0, firsts.clamp(min=0)
+            hidden = self.encode_words(input_ids, word_ids, present, anchors, gaps, traits, neighbours)
+            bbox = bbox.gather(1, firsts[..., None].expand(-1, -1, 4))
+            tags = {name: value.gather(1, firsts).masked_fill(~present, IGNORE) for name, value in tags.items()}
+
+        output: dict[str, Any] = {f"{name}_logits": getattr(self, f"{name}_head")(hidden) for name in ("label", "column", "row")}
+        output["boxes"] = self.box_head(hidden)
+        losses = [config.tag_loss_weight * getattr(config, f"{name}_loss_weight") * tag_loss(output[f"{name}_logits"], value) for name, value in tags.items()]
+        if "column" in tags:
+            losses.append(config.consistency_loss_weight * column_consistency_loss(output["column_logits"], tags["column"]))
+        if config.link_size:
+            output["flag_logits"] = self.flag_head(hidden)
+            output["link_queries"], output["link_keys"] = self.link_head(hidden, anchors)
+            if grid_labels is not None:
+                losses.append(config.flag_loss_weight * flag_loss(output["flag_logits"], grid_labels))
+                losses.append(config.link_loss_weight * table_link_loss(output["link_queries"], output["link_keys"], grid_labels))
+            if pair_labels is not None or "key_value" in (config.learnt_heads or []):
+                queries, keys = (value[:, 0] for value in self.key_value_head(hidden, anchors))
+                output["key_value_queries"], output["key_value_keys"] = queries, keys
+                if pair_labels is not None:
+                    losses.append(config.link_loss_weight * key_value_link_loss(queries, keys, pair_labels))
+        if losses:
+            output["loss"] = sum(losses) + config.box_loss_weight * box_loss(output["boxes"], bbox / BOX_SCALE, present)
+        return TableExtractionOutput(**output, last_hidden_state=hidden)
+
+
+SpatialModernBertForTableExtraction.register_for_auto_class("AutoModel")

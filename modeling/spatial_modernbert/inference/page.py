@@ -1,0 +1,85 @@
+"""A page as the model sees it: words, their boxes and ruling lines."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+MAX_WORDS = 12_000  # a page; a report page has about 450, and a dense price list 3,000
+NO_OCR = "and this version has no OCR. Run OCR on it, and give the resulting PDF or words"
+
+
+class InputError(ValueError):
+    """An input that cannot be read. The message is one line and names the cause."""
+
+
+@dataclass(frozen=True)
+class Page:
+    """Boxes and rules are (x0, y0, x1, y1) on the page as displayed, origin top left, in any one unit."""
+
+    words: list[str]
+    boxes: Array  # [words, 4]
+    width: float
+    height: float
+    angles: Array  # [words] writing direction in degrees, clockwise; 270 reads upwards
+    bold: Array | None = None  # [words]; None where the source does not say
+    rules: Array = field(default_factory=lambda: np.zeros((0, 4)))  # [rules, 4], each flat or upright
+    number: int = 1
+    text_source: str | None = "words"
+    error: str | None = None
+
+    @classmethod
+    def unreadable(cls, number: int, width: float, height: float, error: str) -> Page:
+        return cls([], np.zeros((0, 4)), width, height, np.zeros(0, int), number=number, text_source=None, error=error)
+
+    def select(self, indices: Array) -> Page:
+        return replace(
+            self,
+            words=[self.words[i] for i in indices],
+            boxes=self.boxes[indices],
+            angles=self.angles[indices],
+            bold=None if self.bold is None else self.bold[indices],
+        )
+
+    def turned(self, quarters: int) -> Page:
+        """The page after that many quarter turns clockwise."""
+        page = self
+        for _ in range(quarters % 4):
+            boxes, rules = (b[:, [3, 0, 1, 2]] * [-1, 1, -1, 1] + [page.height, 0, page.height, 0] for b in (page.boxes, page.rules))
+            page = replace(page, boxes=boxes, rules=rules, width=page.height, height=page.width, angles=(page.angles + 90) % 360)
+        return page
+
+    @property
+    def main_direction(self) -> int:
+        """The direction of most words, in quarter turns clockwise."""
+        return int(np.bincount(self.angles[self.angles % 90 == 0] // 90, minlength=4).argmax())
+
+    def upright(self) -> Page:
+        return self.turned(-self.main_direction)
+
+    @property
+    def text_height(self) -> float:
+        """The unit of all geometry, so that points, pixels and fractions of a page read alike."""
+        heights = (self.boxes[:, 3] - self.boxes[:, 1])[self.angles == 0]
+        heights = heights[heights > 0]
+        return float(np.median(heights)) if len(heights) else self.height / 80
+
+
+def hull(boxes: Array) -> Array:
+    return np.concatenate([boxes[:, :2].min(0), boxes[:, 2:].max(0)])
+
+
+def group_hulls(boxes: Array, groups: Array) -> Array:
+    """The hull of each group's boxes, for group numbers that count from 0 with none left out."""
+    order = np.argsort(groups, kind="stable")
+    starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
+    return np.hstack([np.minimum.reduceat(boxes[order, :2], starts), np.maximum.reduceat(boxes[order, 2:], starts)])
+
+
+def centres(boxes: Array) -> Array:
+    return (boxes[:, :2] + boxes[:, 2:]) / 2

@@ -1,0 +1,106 @@
+"""Digital PDFs to Pages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .leaders import without_leaders
+from .page import MAX_WORDS, NO_OCR, Array, InputError, Page, centres
+from .pdf_shapes import Shapes, read_shapes
+from .pdf_words import read_words
+from .pdfium_api import LOCK, pdfium, raw
+
+MARGIN = 0.1  # share of the page at each edge where a scan gets its stamps and page numbers
+
+
+class PdfPages(Sequence[Page]):
+    """The pages of an open PDF, each read when it is asked for."""
+
+    def __init__(self, document: Any) -> None:
+        self.document = document
+
+    def __len__(self) -> int:
+        with LOCK:
+            return len(self.document)
+
+    def __getitem__(self, index: Any) -> Any:
+        if not 0 <= index < len(self):
+            raise IndexError(index)
+        with LOCK:
+            size = (0.0, 0.0)
+            try:
+                with closing(self.document[index]) as page:
+                    size = page.get_size()
+                    return replace(read_page(page), number=index + 1, text_source="pdf")
+            except pdfium.PdfiumError:
+                return Page.unreadable(index + 1, *size, "it is damaged")
+            except InputError as error:
+                return Page.unreadable(index + 1, *size, str(error))
+
+
+@contextmanager
+def open_pdf(source: Path | bytes, password: str | None = None) -> Iterator[PdfPages]:
+    with LOCK:
+        try:
+            document = pdfium.PdfDocument(source, password=password)
+        except pdfium.PdfiumError as error:
+            if error.err_code == raw.FPDF_ERR_PASSWORD:
+                raise InputError("the password is wrong" if password else "it is locked with a password. Give it with --password or password=") from error
+            if error.err_code == raw.FPDF_ERR_SECURITY:
+                raise InputError("it is locked with a kind of encryption that PDFium cannot open") from error
+            raise InputError("it is damaged, or not a PDF") from error
+    try:
+        yield PdfPages(document)
+    finally:
+        with LOCK:
+            document.close()
+
+
+def words_at_rotation(page: Any, quarters: int) -> Page:
+    page.set_rotation(90 * quarters)
+    with closing(page.get_textpage()) as text_page:
+        return read_words(text_page.raw)
+
+
+def read_page(page: Any) -> Page:
+    shown_quarters = page.get_rotation() // 90
+    left, bottom, right, top = page.get_bbox()
+    # PDFium orders characters and finds spaces as the page is displayed, so it is shown the text upright.
+    words = words_at_rotation(page, shown_quarters)
+    upright_quarters = -words.main_direction % 4
+    if words.words and upright_quarters != shown_quarters:
+        words = words_at_rotation(page, upright_quarters)
+    shapes, origin = read_shapes(page.raw), np.array([left, -top, left, -top])
+    size = np.array([right - left, top - bottom])
+    result = replace(words, boxes=words.boxes - origin, rules=shapes.rules - origin, width=float(size[0]), height=float(size[1]))
+    result = crop(result)
+    check_text_layer(result, shapes, np.clip(shapes.pictures - origin, 0, np.tile(size, 2)))
+    result = without_leaders(result.turned(upright_quarters))
+    if len(result.words) > MAX_WORDS:
+        raise InputError(f"it has {len(result.words):,} words, and the limit is {MAX_WORDS:,} a page")
+    return result.turned(shown_quarters - upright_quarters)
+
+
+def crop(page: Page) -> Page:
+    size, middles = np.array([page.width, page.height]), centres(page.boxes)
+    shown = ((middles >= 0) & (middles <= size)).all(1)
+    rules = page.rules[((page.rules[:, 2:] >= 0) & (page.rules[:, :2] <= size)).all(1)]
+    return replace(page.select(np.flatnonzero(shown)), rules=np.clip(rules, 0, np.tile(size, 2)))
+
+
+def check_text_layer(page: Page, shapes: Shapes, pictures: Array) -> None:
+    """Refuse a page whose content is not in its text, which would otherwise pass for a page with no tables."""
+    covered = (pictures[:, 2:] - pictures[:, :2]).prod(1).sum() / max(page.width * page.height, 1e-9)
+    places = centres(page.boxes) / [page.width, page.height]
+    has_body_text = ((places > MARGIN) & (places < 1 - MARGIN)).all(1).any()
+    if not has_body_text and len(page.words) < 40 and (covered > (0.2 if page.words else 0) or shapes.curves > 30):
+        raise InputError(f"it is a picture with no text layer, {NO_OCR}")
+    text = "".join(page.words)
+    if text.count("\ufffd") > 0.2 * len(text):
+        raise InputError(f"its fonts do not say which characters they draw, {NO_OCR}")

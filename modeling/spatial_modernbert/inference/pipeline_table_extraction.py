@@ -1,0 +1,133 @@
+"""The `table-extraction` pipeline: a file in, a Document out."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import torch
+from transformers import Pipeline
+
+from .document import Document, PageInfo, Table
+from .layout import page_to_layout
+from .page import InputError, Page
+from .page_tables import decode, found_to_tables, rounded
+from .reading import PageChoice, Source, open_pages, page_indices, parse_pages, source_name
+
+TASK = "table-extraction"
+OPTIONS = ("pages", "join", "words", "password")
+
+Progress = Callable[[Sequence[int]], Iterable[int]]  # wraps the page indices, as tqdm does
+
+
+class UnreadableInputWarning(UserWarning):
+    """A page, or one file of a batch, could not be read. The rest was."""
+
+
+def page_errors(document: Document) -> list[str]:
+    return [f"{document.source or 'the input'}, page {page.page}: {page.error}" for page in document.pages if page.error]
+
+
+def warn_of_page_errors(document: Document) -> Document:
+    for message in page_errors(document):
+        warnings.warn(message, UnreadableInputWarning, stacklevel=3)
+    return document
+
+
+class TableExtractionPipeline(Pipeline):
+    """Takes a PDF (path or bytes), words (a dict or a JSON file) or a list of those, and gives `Document.to_dict()`.
+
+    The steps `preprocess`, `_forward` and `postprocess` handle one page, so that a long document is never held whole.
+    In a list, a file that cannot be read gives a Document with no pages and an `error`, and the others are done.
+    """
+
+    _load_processor = True
+    _load_tokenizer = False
+    _load_image_processor = False
+    _load_video_processor = False
+    _load_feature_extractor = False
+
+    model: Any
+    processor: Any
+
+    def _sanitize_parameters(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any], dict[str, Any]]:
+        if unknown := sorted(options.keys() - {*OPTIONS}):
+            raise TypeError(f"{TASK} has no option {unknown[0]!r}; its options are {', '.join(OPTIONS)}")
+        return options, {}, {}
+
+    def __call__(self, inputs: Any, *args: Any, **options: Any) -> Any:
+        if isinstance(inputs, list | tuple):
+            return super().__call__(list(inputs), *args, **options) if inputs else []
+        return super().__call__(inputs, *args, **options)
+
+    def run_single(self, inputs: Source, options: dict[str, Any], *_: Any) -> dict[str, Any]:  # type: ignore[override]
+        return warn_of_page_errors(self.extract(inputs, **options)).to_dict()
+
+    def get_iterator(self, inputs: Any, num_workers: int, batch_size: int, options: dict[str, Any], *_: Any) -> Iterator[dict[str, Any]]:  # type: ignore[override]
+        parse_pages(options.get("pages"))  # a bad option is the caller's fault, not each file's
+        for source in inputs:
+            try:
+                yield self.run_single(source, options)
+            except InputError as error:
+                warnings.warn(str(error), UnreadableInputWarning, stacklevel=2)
+                yield Document(source=source_name(source), pages=[], tables=[]).to_dict() | {"error": str(error)}
+
+    def extract(
+        self,
+        source: Source,
+        *,
+        pages: PageChoice = None,
+        join: bool = True,
+        words: bool = False,
+        password: str | None = None,
+        progress: Progress = iter,
+    ) -> Document:
+        """Raises InputError if no page can be read. Tables are not joined across pages, whatever `join` says."""
+        document, ranges = Document(source=source_name(source), pages=[], tables=[]), parse_pages(pages)
+        try:
+            with open_pages(source, password) as all_pages:
+                for index in progress(page_indices(ranges, len(all_pages))):
+                    page = all_pages[index]
+                    document.pages.append(page_info(page, words))
+                    document.tables += self.page_tables(page)
+        except InputError as error:
+            raise InputError(f"{document.source or 'the input'}: {error}") from error
+        if all(page.error for page in document.pages):
+            others = len(document.pages) - 1
+            raise InputError(page_errors(document)[0] + f". None of the {others + 1} pages can be read" * bool(others))
+        if not words:
+            for table in document.tables:
+                for cell in table.cells:
+                    cell.words = None
+        return document
+
+    def page_tables(self, page: Page) -> list[Table]:
+        return self.postprocess(self._forward(self.preprocess(page))) if page.words else []
+
+    def preprocess(self, page: Page) -> dict[str, Any]:  # type: ignore[override]
+        upright, learnt = page.upright(), self.model.config.learnt_inputs
+        seen = replace(upright, rules=upright.rules if "rules" in learnt else upright.rules[:0], bold=upright.bold if "bold" in learnt else None)
+        layout = page_to_layout(upright)
+        return {"page": page, "upright": upright, "layout": layout, "encoding": self.processor.encode(seen, layout)}
+
+    def _forward(self, state: dict[str, Any]) -> dict[str, Any]:  # type: ignore[override]
+        with torch.inference_mode():
+            return state | {"output": self.model(**self.processor.collate([state["encoding"]]).to(self.device))}
+
+    def postprocess(self, state: dict[str, Any]) -> list[Table]:  # type: ignore[override]
+        upright, layout = state["upright"], state["layout"]
+        found, in_header = decode(state["output"], self.model.config, state["encoding"]["word_ids"], upright, layout)
+        return found_to_tables(found, in_header, state["page"], upright, layout)
+
+    def save_pretrained(self, save_directory: Any, **options: Any) -> None:
+        """The base class would leave the processor out."""
+        self.model.save_pretrained(save_directory, **options)
+        self.processor.save_pretrained(save_directory)
+
+
+def page_info(page: Page, with_words: bool) -> PageInfo:
+    width, height = rounded([page.width, page.height], page)
+    info = PageInfo(page=page.number, width=width, height=height, text_source=page.text_source, error=page.error)
+    return replace(info, words=page.words, boxes=rounded(page.boxes, page)) if with_words else info

@@ -1,0 +1,157 @@
+"""Words and boxes to model inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from transformers import BatchFeature, ProcessorMixin
+
+from .configuration_spatial_modernbert import LABELS
+from .embeddings import BOX_SCALE
+from .features import page_to_features
+from .layout import Layout, page_to_layout
+from .page import Array, InputError, Page
+from .targets import COLUMN_TAGS, IGNORE, INSIDE, ROW_TAGS, Annotation, fields_to_targets, split_tags, tables_to_targets, tag_names
+from .words_reader import words_to_page
+
+Encoding = dict[str, Array]
+
+TAG_INPUTS = ("labels", "column_labels", "row_labels")
+PADDING = {"word_ids": -1, "neighbours": -1} | dict.fromkeys((*TAG_INPUTS, "grid_labels", "pair_labels"), IGNORE)
+
+
+def spread_tags(word_tags: Array, word_ids: Array) -> Array:
+    """A word's first token takes its tag, and the others go on from it with I."""
+    tags = np.append(word_tags, IGNORE)[word_ids]
+    following = np.append(False, word_ids[1:] == word_ids[:-1]) & (tags > 0)
+    return np.where(following, tags - split_tags(tags)[1] + INSIDE, tags)
+
+
+class SpatialModernBertProcessor(ProcessorMixin):
+    """Tokenizes a page's words in reading order, and aligns boxes and labels to the tokens. No page is ever cut.
+
+    For each token it gives `input_ids`, `attention_mask`, `bbox` (0-1000), `word_ids` (-1 for special tokens) and,
+    with annotations, the tags `labels`, `column_labels` and `row_labels`. For each word, in the order given, it gives
+    the geometry of `features.py` and, with annotations, `grid_labels` and `pair_labels`, from which links follow.
+
+    Args:
+        labels: the classes of the label head; the same as in the model's config.
+        word_features: whether to compute the geometry, which only a model with `positions="words"` reads.
+    """
+
+    tokenizer: Any
+
+    def __init__(self, tokenizer: Any = None, labels: Sequence[str] = tuple(LABELS), word_features: bool = True, **kwargs: Any) -> None:
+        self.labels, self.word_features = list(labels), word_features
+        super().__init__(tokenizer, **kwargs)
+
+    def __call__(  # type: ignore[override]
+        self,
+        words: Sequence[str] | Sequence[Sequence[str]],
+        boxes: Any,
+        *,
+        return_tensors: str | None = "pt",
+        **per_page: Any,
+    ) -> BatchFeature:
+        """Encode one page, or a batch given as lists with an entry for each page.
+
+        Args:
+            words, boxes: in any order; boxes are (x0, y0, x1, y1) from the top left.
+            width, height: the page's size in the boxes' unit. The default is 1000, or the boxes' extent if larger.
+            rules: ruling lines as boxes. bold: a truth value for each word.
+            tables, key_values: annotations as in a Document with word indices. None is "not labelled"; [] is "none".
+            labels, column_labels, row_labels: a B-I-IB tag for each word, by name or number, in place of annotations.
+        """
+        if not len(words) or isinstance(words[0], str):
+            return self.collate([self.encode_words(words, boxes, **per_page)], return_tensors)
+        for name, values in {"boxes": boxes, **per_page}.items():
+            if values is not None and not np.isscalar(values) and len(values) != len(words):
+                raise InputError(f"the batch has {len(words)} pages of words but {len(values)} of {name}")
+        encodings = []
+        for index, page_words in enumerate(words):
+            options: dict[str, Any] = {name: value if value is None or np.isscalar(value) else value[index] for name, value in per_page.items()}
+            encodings.append(self.encode_words(page_words, boxes[index], **options))
+        return self.collate(encodings, return_tensors)
+
+    def encode_words(
+        self,
+        words: Any,
+        boxes: Any,
+        *,
+        width: float | None = None,
+        height: float | None = None,
+        rules: Any = None,
+        bold: Any = None,
+        tables: Sequence[Annotation] | None = None,
+        key_values: Sequence[Annotation] | None = None,
+        **tags: Any,
+    ) -> Encoding:
+        page = words_to_page(words, boxes, width, height, least_size=BOX_SCALE)
+        if rules is not None:
+            page = replace(page, rules=np.asarray(rules, float).reshape(-1, 4))
+        if bold is not None:
+            page = replace(page, bold=np.asarray(bold, bool).reshape(len(page.words)))
+        encoding = self.encode(page, tables=tables, key_values=key_values)
+        names = dict(zip(TAG_INPUTS, (tag_names(self.labels), COLUMN_TAGS, ROW_TAGS), strict=True))
+        for head, word_tags in tags.items():
+            if head not in names:
+                raise TypeError(f"SpatialModernBertProcessor has no argument {head!r}")
+            if word_tags is not None:
+                encoding[head] = spread_tags(tags_to_ids(head, word_tags, names[head], len(page.words)), encoding["word_ids"])
+        return encoding
+
+    def encode(
+        self,
+        page: Page,
+        layout: Layout | None = None,
+        tables: Sequence[Annotation] | None = None,
+        key_values: Sequence[Annotation] | None = None,
+    ) -> Encoding:
+        """One upright page, unpadded."""
+        layout = layout or page_to_layout(page)
+        # Each word gets the leading space that it had in running text, and a printed "[SEP]" stays text.
+        tokens = self.tokenizer([" " + page.words[i] for i in layout.order.tolist()], is_split_into_words=True, split_special_tokens=True, truncation=False, verbose=False)
+        word_ids = np.append(layout.order, -1)[[-1 if position is None else position for position in tokens.word_ids()]]
+        boxes = np.clip(np.rint(page.boxes / np.tile([page.width, page.height], 2) * BOX_SCALE), 0, BOX_SCALE)
+        encoding = {
+            "input_ids": np.array(tokens["input_ids"], np.int64),
+            "attention_mask": np.ones(len(word_ids), np.int64),
+            "bbox": np.vstack([boxes, np.zeros(4)])[word_ids].astype(np.int64),
+            "word_ids": word_ids.astype(np.int64),
+        }
+        if self.word_features:
+            encoding |= page_to_features(page, layout)
+        targets = {} if tables is None else tables_to_targets(tables, layout)
+        if key_values is not None:
+            targets |= fields_to_targets(key_values, tables or [], self.labels, layout)
+        return encoding | {name: spread_tags(value, word_ids) if name in TAG_INPUTS else value for name, value in targets.items()}
+
+    def collate(self, encodings: Sequence[Mapping[str, Array]], return_tensors: str | None = "pt") -> BatchFeature:
+        """Pad pages into a batch; a `Trainer`'s `data_collator`. Labels that a page lacks are padding throughout."""
+        fills = PADDING | {"input_ids": self.tokenizer.pad_token_id}
+        tokens = max(len(encoding["input_ids"]) for encoding in encodings)
+        words = max(1, *(int(encoding["word_ids"].max(initial=-1)) + 1 for encoding in encodings))
+        batch: dict[str, Array] = {}
+        for index, encoding in enumerate(encodings):
+            for name, value in encoding.items():
+                if name not in batch:
+                    length = tokens if value.ndim == 1 or name == "bbox" else words
+                    batch[name] = np.full((len(encodings), length, *value.shape[1:]), fills.get(name, 0), value.dtype)
+                batch[name][index, : len(value)] = value
+        return BatchFeature(batch, tensor_type=return_tensors)
+
+
+def tags_to_ids(head: str, tags: Sequence[Any], names: Sequence[str], count: int) -> Array:
+    if len(tags) != count:
+        raise InputError(f"there are {count} words but {len(tags)} {head}")
+    ids: dict[Any, int] = {key: index for index, name in enumerate(names) for key in (name, index)} | {IGNORE: IGNORE}
+    try:
+        return np.array([ids[tag] for tag in np.asarray(tags, object).tolist()], np.int64)
+    except KeyError as error:
+        raise InputError(f"{error} is not one of the {head}, which are {', '.join(names[:5])} and so on") from None
+
+
+SpatialModernBertProcessor.register_for_auto_class()

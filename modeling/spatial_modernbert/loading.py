@@ -1,0 +1,71 @@
+"""A checkpoint to a pipeline, with this package's code and never the checkpoint's own."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+
+import torch
+from transformers import PreTrainedTokenizerFast
+from transformers.utils import logging
+
+from .inference.configuration_spatial_modernbert import SpatialModernBertConfig
+from .inference.modeling_spatial_modernbert import SpatialModernBertForTableExtraction
+from .inference.page import InputError
+from .inference.pipeline_table_extraction import TASK, TableExtractionPipeline
+from .inference.processing_spatial_modernbert import SpatialModernBertProcessor
+
+CHECKPOINT = Path(__file__).parent / "checkpoint"
+
+
+@contextmanager
+def no_progress_bars() -> Iterator[None]:
+    shown = logging.is_progress_bar_enabled()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        if shown:
+            logging.enable_progress_bar()
+
+
+def first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]
+
+
+def load_pipeline(model: str | os.PathLike[str] | None, device: str | None) -> TableExtractionPipeline:
+    name = os.fspath(model or CHECKPOINT)
+    try:
+        torch.empty(0, device=device or "cpu")
+    except (RuntimeError, AssertionError, ImportError) as error:
+        raise InputError(f"the device {device!r} cannot be used: {first_line(error)}") from error
+    try:
+        settings, _ = SpatialModernBertConfig.get_config_dict(name)
+        if settings.get("model_type") != SpatialModernBertConfig.model_type:
+            raise ValueError("it has no config of a Spatial ModernBERT")
+        config = SpatialModernBertConfig.from_dict(settings)
+        if not config.learnt_heads:
+            raise ValueError("its config lists no learnt_heads, so it is untrained")
+        with no_progress_bars():
+            network = SpatialModernBertForTableExtraction.from_pretrained(name, config=config, dtype=torch.float32)
+        tokenizer = PreTrainedTokenizerFast.from_pretrained(name)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{name}: the model cannot be loaded: {first_line(error)}") from error
+    processor = SpatialModernBertProcessor(tokenizer, config.labels or [], word_features=config.positions == "words")
+    return TableExtractionPipeline(network, processor=processor, task=TASK, device=torch.device(device or "cpu"))
+
+
+@lru_cache(maxsize=2)
+def pipeline_of_version(model: str | None, device: str | None, version: int) -> TableExtractionPipeline:
+    return load_pipeline(model, device)
+
+
+def cached_pipeline(model: str | os.PathLike[str] | None, device: str | None) -> TableExtractionPipeline:
+    """A folder that has been saved to since is loaded again."""
+    if model and Path(model).is_dir():
+        folder = Path(model).resolve()
+        return pipeline_of_version(str(folder), device, max((path.stat().st_mtime_ns for path in folder.glob("*.safetensors")), default=0))
+    return pipeline_of_version(os.fspath(model) if model else None, device, 0)

@@ -1,0 +1,1 @@
+"""Annotated pages, the page generator, augmentation and training."""

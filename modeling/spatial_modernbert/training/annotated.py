@@ -1,0 +1,87 @@
+"""Pages with their truth, and the sets that hold them."""
+
+from __future__ import annotations
+
+import gzip
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..inference.page import Array, InputError, Page, centres
+from ..inference.pdf_reader import open_pdf
+from ..inference.targets import checked_words
+from ..inference.words_reader import record_to_page, words_to_page
+
+Record = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class AnnotatedPage:
+    """`tables` are as in a Document: cells with `row`, `col`, spans, `text` and `words`, the indices on `page`."""
+
+    page: Page
+    tables: list[Record]
+
+    def reindexed(self, page: Page, sources: Array) -> AnnotatedPage:
+        """The same truth on another page, whose word i is our word `sources[i]`, or -1 for none of ours."""
+        targets: dict[int, list[int]] = {}
+        for target, source in enumerate(sources.tolist()):
+            targets.setdefault(source, []).append(target)
+        tables = []
+        for table in self.tables:
+            cells = [cell | {"words": [new for old in cell["words"] for new in targets.get(old, ())]} for cell in table["cells"]]
+            tables.append(table | {"cells": [cell for cell in cells if cell["words"]]})
+        return AnnotatedPage(page, [table for table in tables if table["cells"]])
+
+
+def read_records(folder: Path, split: str) -> Iterator[Record]:
+    path = folder / f"{split}.jsonl.gz"
+    if not path.is_file():
+        raise InputError(f"{path}: there is no such file. A set is a folder that holds {path.name}")
+    try:
+        with gzip.open(path, "rt", encoding="utf-8-sig") as lines:
+            yield from (json.loads(line) for line in lines if line.strip())
+    except (OSError, EOFError, ValueError) as error:
+        raise InputError(f"{path}: it is not gzipped JSON lines: {error}") from error
+
+
+def read_record_page(record: Record, folder: Path) -> Page:
+    """The page as a user's would be read: from its PDF where it has one, else from its stored words."""
+    if not record.get("pdf"):
+        return record_to_page(record)
+    with open_pdf(folder / record["pdf"]) as pages:
+        return pages[record.get("page", 1) - 1]
+
+
+def match_words(boxes: Array, stored: Array) -> Array:
+    """For each box, the stored box that it overlaps most, or -1."""
+    if not len(stored):
+        return np.full(len(boxes), -1)
+    sides = np.minimum(boxes[:, None, 2:], stored[:, 2:]) - np.maximum(boxes[:, None, :2], stored[:, :2])
+    distances = np.abs(centres(boxes)[:, None, 1] - centres(stored)[:, 1])
+    # Stored boxes can be taller than their line, so the nearer line wins.
+    overlaps = (sides + 1e-3).clip(0).prod(-1) / (distances + 0.1 * (boxes[:, 3:] - boxes[:, 1:2]) + 1e-9)
+    return np.where(overlaps.max(1) > 0, overlaps.argmax(1), -1)
+
+
+def read_annotated_pages(folder: Path, split: str) -> list[AnnotatedPage]:
+    """A set's pages, upright, with its labels moved from its stored words onto the words that our reader finds."""
+    pages = []
+    for record in read_records(folder, split):
+        try:
+            stored = words_to_page(record["words"], record["boxes"], record.get("width"), record.get("height"))
+            for table in record["tables"]:
+                for cell in table["cells"]:
+                    checked_words(cell, len(stored.words))
+            page = read_record_page(record, folder)
+            if page.error:
+                raise InputError(page.error)
+        except InputError as error:
+            raise InputError(f"{folder}, record {record.get('id')}: {error}") from error
+        annotated = AnnotatedPage(stored, record["tables"]).reindexed(page, match_words(page.boxes, stored.boxes))
+        pages.append(replace(annotated, page=page.upright()))
+    return pages

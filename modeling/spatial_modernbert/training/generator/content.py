@@ -1,0 +1,106 @@
+"""The text that pages are made of: invented, or drawn from a data folder's real tables and prose."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from random import Random
+
+from faker import Faker
+
+from ...inference.leaders import LEADER, TYPED_RULE
+from ..annotated import Record, read_records
+from .grid import Grid, GridCell, is_figure
+
+LONGEST_CELL = 300  # characters
+MOST_ROWS = 60
+
+
+def printable(text: str) -> str:
+    """Keep to the characters of the PDF standard fonts, and leave out what the reader takes for decoration."""
+    text = TYPED_RULE.sub(" ", LEADER.sub(" ", re.sub(r"(\. ){2,}\.?", " ", text.replace("−", "-").replace("\xad", ""))))
+    return " ".join("".join(filter(str.isprintable, " ".join(text.split()).encode("cp1252", "ignore").decode("cp1252"))).split())
+
+
+@cache
+def invented_text() -> dict[str, list[str]]:
+    fake = Faker(["en_US", "en_GB"])
+    fake.seed_instance(0)
+    makers = {
+        "prose": lambda: fake.paragraph(nb_sentences=8),
+        "name": fake.name,
+        "company": fake.company,
+        "country": fake.country,
+        "city": fake.city,
+        "street": fake.street_address,
+        "job": fake.job,
+        "product": fake.catch_phrase,
+    }
+    return {kind: [printable(make()) for _ in range(300)] for kind, make in makers.items()}
+
+
+def record_to_grid(record: Record) -> Grid | None:
+    """None for a table that is too odd to typeset."""
+    source = [cell for cell in record["cells"] if cell["row"] + cell["row_span"] <= MOST_ROWS and cell["text"].strip()]
+    places = [(cell["row"] + row, cell["col"] + col) for cell in source for row in range(cell["row_span"]) for col in range(cell["col_span"])]
+    if not source or len(set(places)) < len(places) or max(len(cell["text"]) for cell in source) > LONGEST_CELL:
+        return None
+    header_end = max((cell["row"] + cell["row_span"] for cell in source if cell.get("kind") == "column_header"), default=0)
+    lower_case = all(cell["text"] == cell["text"].lower() for cell in source)
+    cells = []
+    for cell in source:
+        text = printable(cell["text"])
+        text = text[:1].upper() + text[1:] if lower_case else text
+        total = cell["col"] == 0 and text.lower().startswith(("total", "net "))
+        cells.append(GridCell(cell["row"], cell["col"], text, cell["row_span"], cell["col_span"], cell["row"] < header_end, total=total))
+    grid = Grid.of(cells, financial=any(cell.text.startswith("$") and is_figure(cell.text) for cell in cells))
+    if grid.cells and grid.cells[0].col_span == grid.n_cols:  # a title, which pages get from their captions
+        grid = grid.part(range(1, grid.n_rows), range(grid.n_cols))
+    return grid if grid.n_cols > 1 and grid.header_rows <= 4 and grid.n_rows > grid.header_rows else None
+
+
+@dataclass
+class Content:
+    """With no arguments everything is invented, so the generator needs no files."""
+
+    prose: list[str] = field(default_factory=lambda: invented_text()["prose"])
+    grids: list[list[Grid]] = field(default_factory=list)  # one list for each set
+    grid_weights: list[float] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)  # row labels and column headers of the real tables
+    headers: list[str] = field(default_factory=list)
+
+    @classmethod
+    def from_folder(cls, data: Path, grid_sets: Mapping[str, float], prose_set: str | None) -> Content:
+        content = cls(grid_weights=list(grid_sets.values()))
+        for name in grid_sets:
+            content.grids.append([grid for record in read_records(data / name, "train") if (grid := record_to_grid(record))])
+        cells = [cell for grids in content.grids for grid in grids for cell in grid.cells if not is_figure(cell.text)]
+        content.labels = sorted({cell.text for cell in cells if cell.col == 0 and not cell.header and len(cell.text) < 140})
+        content.headers = sorted({cell.text for cell in cells if cell.header and cell.col and len(cell.text) < 70})
+        if prose_set:
+            content.prose = [text for record in read_records(data / prose_set, "train") if (text := printable(record["text"]))]
+        return content
+
+    def real_grid(self, rng: Random) -> Grid:
+        return rng.choice(rng.choices(self.grids, self.grid_weights)[0])
+
+    def pick(self, rng: Random, kind: str) -> str:
+        return rng.choice(invented_text()[kind])
+
+    def sentences(self, rng: Random, words: int) -> str:
+        return " ".join(rng.choice(self.prose).split()[:words])
+
+    def phrase(self, rng: Random, fewest: int, most: int) -> str:
+        words, count = rng.choice(self.prose).split(), rng.randint(fewest, most)
+        start = rng.randint(0, max(0, len(words) - count))
+        text = " ".join(words[start : start + count]).strip(" ,.;") or "Other"
+        return text.title() if count < 8 and rng.random() < 0.2 else text[:1].upper() + text[1:]
+
+    def label(self, rng: Random) -> str:
+        return rng.choice(self.labels) if self.labels and rng.random() < 0.85 else self.phrase(rng, 1, rng.choice([3, 6, 16]))
+
+    def header(self, rng: Random) -> str:
+        return rng.choice(self.headers) if self.headers and rng.random() < 0.85 else self.phrase(rng, 1, rng.choice([2, 6]))

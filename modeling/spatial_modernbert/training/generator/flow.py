@@ -1,0 +1,45 @@
+"""A column of a page that blocks are set into, one under another."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from random import Random
+
+from .canvas import LEFT, Canvas, Font
+from .content import Content
+
+
+@dataclass
+class Flow:
+    canvas: Canvas
+    content: Content
+    rng: Random
+    font: Font
+    leading: float
+    left: float
+    right: float
+    y: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    def chance(self, share: float) -> bool:
+        return self.rng.random() < share
+
+    def phrase(self, fewest: int, most: int) -> str:
+        return self.content.phrase(self.rng, fewest, most)
+
+    def skip(self, fewest_lines: float, most_lines: float) -> None:
+        self.y += self.font.size * self.rng.uniform(fewest_lines, most_lines)
+
+    def text(self, text: str, font: Font | None = None, align: float = LEFT, *, indent: float = 0, justify: bool = False) -> None:
+        """Set running text, as far as the column's foot."""
+        font = font or self.font
+        lines = font.wrap(text, self.width - indent)
+        for index, line in enumerate(lines):
+            if self.y + font.size > self.bottom:
+                break
+            self.canvas.write(line, self.left + indent, self.right, self.y, font, align, justify=justify and index < len(lines) - 1)
+            self.y += font.size * self.leading

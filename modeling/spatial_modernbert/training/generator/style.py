@@ -1,0 +1,97 @@
+"""The look of a table."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from random import Random
+
+from .canvas import CENTRE, LEFT, RIGHT
+
+TOP, MIDDLE, BOTTOM = 0.0, 0.5, 1.0
+
+# grid: every cell boxed. rows: a rule under every row. columns: rules between columns, and around the header.
+# book: rules around the header and at the foot. accounts: short rules under headers and around totals.
+RULINGS = ("grid", "rows", "columns", "book", "accounts", "none")
+
+
+@dataclass(frozen=True)
+class TableStyle:
+    """Lengths are in font sizes."""
+
+    ruling: str
+    outer_sides: bool
+    striped: bool
+    shaded_header: bool
+    pad_x: float
+    pad_y: float
+    leading: float
+    section_gap: float
+    indent: float
+    hanging_indent: float
+    header_squeeze: float  # 0 wraps a header at every space, 1 at none
+    even_columns: bool
+    fill: float  # share of the spare width that the table takes
+    stub_share: float  # share of that which goes to the first column alone
+    figure_align: float
+    figures_inset: bool  # right-aligned figures stand as a block in the middle of their column
+    text_align: float
+    stub_align: float
+    header_align: float | None  # None follows the column
+    body_valign: float
+    label_valign: float
+    header_valign: float
+    signs_apart: bool
+    bold_header: bool
+    bold_sections: bool
+    bold_totals: bool
+    spanning_sections: bool
+    centred_sections: bool
+    sideways_header: bool
+    footnote_share: float
+
+    @classmethod
+    def random(cls, rng: Random, *, financial: bool, wordy: bool) -> TableStyle:
+        def chance(share: float) -> bool:
+            return rng.random() < share
+
+        weights = [6, 10, 2, 10, 66, 6] if financial else [55, 18, 3, 12, 6, 6] if wordy else [42, 13, 9, 24, 7, 5]
+        ruling = rng.choices(RULINGS, weights)[0]
+        boxed, accounts = ruling == "grid", ruling == "accounts"
+        leading = rng.uniform(1.08, 1.32)
+        pad_y = rng.choice([0, 0.03, 0.1, 0.15, 0.25, 0.4, 0.7]) * rng.uniform(0.6, 1.2)
+        if wordy and ruling not in ("grid", "rows"):
+            pad_y += rng.uniform(0.1, 0.4)  # or no reader could tell the rows apart
+        valign = rng.choice([TOP, TOP, TOP, MIDDLE] if wordy else [BOTTOM] * 6 + [TOP, MIDDLE] if financial else [TOP, TOP, MIDDLE, MIDDLE, BOTTOM])
+        spanning_sections = chance(0.7 if boxed else 0.05 if financial else 0.15)
+        return cls(
+            ruling=ruling,
+            outer_sides=chance(0.85 if boxed else 0.5 if ruling == "columns" else 0 if accounts else 0.15),
+            striped=chance(0.5 if accounts else 0.12),
+            shaded_header=chance(0.05 if accounts else 0.25),
+            pad_x=rng.uniform(0.2, 0.8) if boxed else rng.uniform(0.35, 1.1),
+            pad_y=pad_y,
+            leading=leading,
+            section_gap=rng.choice([0, 0, rng.uniform(0.2, 1.3)]),
+            indent=rng.choice([0, rng.uniform(0.5, 2), rng.uniform(0.5, 2)]),
+            hanging_indent=rng.uniform(0.4, 1.5) if chance(0.6 if financial else 0.1 if boxed or wordy else 0.35) else 0,
+            header_squeeze=rng.choice([0, 0.1, 0.3, 0.5, 1]),
+            even_columns=chance(0.6),
+            fill=rng.choice([1, 1, rng.random()]),
+            stub_share=rng.uniform(0.5, 1) if financial and chance(0.8) else rng.choice([0, 0, rng.random()]),
+            figure_align=RIGHT if financial and chance(0.9) else rng.choice([RIGHT, RIGHT, CENTRE, CENTRE, LEFT] if chance(0.6) else [RIGHT, CENTRE]),
+            figures_inset=chance(0.05 if financial else 0.3),
+            text_align=rng.choice([LEFT, LEFT, CENTRE] if not wordy else [LEFT] * 7 + [CENTRE]),
+            stub_align=CENTRE if not financial and chance(0.12) else LEFT,
+            header_align=rng.choice([CENTRE, CENTRE, None]),
+            body_valign=valign,
+            label_valign=rng.choice([TOP, MIDDLE]),
+            header_valign=BOTTOM if accounts or (financial and not boxed) else rng.choice([TOP, MIDDLE, MIDDLE, BOTTOM, BOTTOM]),
+            signs_apart=chance(0.8 if financial else 0.15),
+            bold_header=chance(0.7),
+            bold_sections=chance(0.55),
+            bold_totals=chance(0.45),
+            spanning_sections=spanning_sections,
+            centred_sections=spanning_sections and chance(0.25 if boxed else 0.7),
+            sideways_header=not financial and not wordy and chance(0.025),
+            footnote_share=rng.choice([0, 0, 0, 0.12]),
+        )

@@ -1,0 +1,64 @@
+"""A recipe: everything that decides a training run, read from a TOML file."""
+
+from __future__ import annotations
+
+import tomllib
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from ..inference.page import InputError
+from .augmentation import Augmentation
+
+
+@dataclass(frozen=True)
+class Stage:
+    """One run of the Trainer, from the weights that the stage before it left."""
+
+    steps: int
+    pages_per_step: int = 32
+    real_sets: dict[str, float] = field(default_factory=dict)  # set name to its share of the pages; the rest are generated
+    optimizer: str = "adamw"  # or "muon" for the hidden matrices, with AdamW for the rest
+    trainer: dict[str, Any] = field(default_factory=dict)  # `TrainingArguments`
+
+    def __post_init__(self) -> None:
+        if self.steps < 1 or self.pages_per_step < 1:
+            raise ValueError("steps and pages_per_step must be at least 1")
+        if self.optimizer not in ("adamw", "muon"):
+            raise ValueError(f'optimizer must be "adamw" or "muon", not {self.optimizer!r}')
+        if not 0 <= sum(self.real_sets.values()) <= 1:
+            raise ValueError("the shares of real_sets must add up to 1 at most")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    preset: str
+    backbone: str  # the pretrained model that gives the tokenizer and token embeddings; for `paper`, the layers too
+    stages: list[Stage]
+    seed: int = 0
+    config: dict[str, Any] = field(default_factory=dict)  # changes to the preset
+    grid_sets: dict[str, float] = field(default_factory=dict)  # real table content for the generator, with weights
+    prose_set: str | None = None
+    augmentation: Augmentation = field(default_factory=Augmentation)
+
+    @property
+    def needs_data(self) -> bool:
+        return bool(self.grid_sets or self.prose_set or any(stage.real_sets for stage in self.stages))
+
+
+def read_recipe(name_or_path: str | Path) -> Recipe:
+    """A TOML file, or the name of a recipe in the package."""
+    packaged = files(__package__) / "recipes" / f"{name_or_path}.toml"
+    source = packaged if packaged.is_file() else Path(name_or_path)
+    if not source.is_file():
+        raise InputError(f"{name_or_path}: there is no such recipe. Give a TOML file, or compact or paper")
+    try:
+        settings = tomllib.loads(source.read_text(encoding="utf-8-sig"))
+        stages = [Stage(**stage) for stage in settings.pop("stages", [])]
+        if not stages:
+            raise ValueError("it has no [[stages]]")
+        augmentation = Augmentation(**settings.pop("augmentation", {}))
+        return Recipe(**settings, stages=stages, augmentation=augmentation)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name_or_path}: it is not a valid recipe: {error}") from error

@@ -1,0 +1,119 @@
+"""Runs a recipe on transformers' Trainer."""
+
+from __future__ import annotations
+
+import os
+from functools import cache, partial
+from pathlib import Path
+
+import torch
+from torch.distributed.launcher.api import LaunchConfig, elastic_launch
+from transformers import Trainer, TrainingArguments, set_seed
+
+from ..inference.attention import ATTENTION
+from ..inference.modeling_spatial_modernbert import SpatialModernBertForTableExtraction
+from ..inference.page import InputError
+from .annotated import AnnotatedPage, read_annotated_pages
+from .backbone import start_model
+from .batches import Batches
+from .generator import Content
+from .optimizer import MuonWithAdamW
+from .recipe import Recipe, Stage
+from .saving import save_checkpoint
+
+
+def last_whole_checkpoint(folder: Path) -> str | None:
+    """The Trainer writes its state file last, so a folder without one was interrupted."""
+    saved = [state.parent for state in folder.glob("checkpoint-*/trainer_state.json")]
+    return str(max(saved, key=lambda path: int(path.name.rpartition("-")[2]))) if saved else None
+
+
+def stage_arguments(stage: Stage, folder: Path, seed: int) -> TrainingArguments:
+    defaults = {"save_steps": 250, "save_total_limit": 2, "logging_steps": 50, "report_to": "none", "seed": seed}
+    return TrainingArguments(
+        output_dir=str(folder),
+        max_steps=stage.steps,
+        per_device_train_batch_size=1,  # an item of `Batches` is a whole batch
+        train_sampling_strategy="sequential",
+        remove_unused_columns=False,
+        use_cpu=not torch.accelerator.is_available(),
+        dataloader_pin_memory=False,
+        ddp_find_unused_parameters=False,
+        **defaults | stage.trainer,
+    )
+
+
+def choose_what_learns(model: SpatialModernBertForTableExtraction, recipe: Recipe) -> None:
+    """Table annotations reach every head but those of fields, and the config says so."""
+    config = model.config
+    config.learnt_heads = ["column", "row"] + ["links"] * bool(config.link_size)
+    hidden_shares = {"rules": recipe.augmentation.no_rules_share, "bold": recipe.augmentation.no_bold_share}
+    config.learnt_inputs = [name for name, share in hidden_shares.items() if share < 1 and config.positions == "words"]
+    for name, weight in model.named_parameters():
+        weight.requires_grad_(not name.startswith(("label_head", "key_value_head")))
+    model.get_input_embeddings().requires_grad_(recipe.preset == "paper")
+
+
+def run_stages(recipe: Recipe, output: Path, data: Path) -> None:
+    @cache
+    def real_pages(name: str) -> list[AnnotatedPage]:
+        if not (pages := read_annotated_pages(data / name, "train")):
+            raise InputError(f"{data / name}: its train split has no pages")
+        return pages
+
+    real_sets = [[(real_pages(name), share) for name, share in stage.real_sets.items()] for stage in recipe.stages]
+    content = Content.from_folder(data, recipe.grid_sets, recipe.prose_set)
+    set_seed(recipe.seed)
+    model, processor = start_model(recipe)
+    choose_what_learns(model, recipe)
+    for number, stage in enumerate(recipe.stages, 1):
+        folder = output / f"stage-{number}"
+        arguments, resumed = stage_arguments(stage, folder, recipe.seed), last_whole_checkpoint(folder)
+        if resumed == str(folder / f"checkpoint-{stage.steps}"):
+            model.load_state_dict(SpatialModernBertForTableExtraction.from_pretrained(resumed).state_dict())
+            continue
+        if arguments.use_cpu:
+            model.set_attn_implementation(ATTENTION)
+        parts = arguments.world_size * arguments.gradient_accumulation_steps
+        batches = Batches(
+            processor,
+            content,
+            real_sets[number - 1],
+            recipe.augmentation,
+            count=stage.steps * parts,
+            pages_per_batch=max(1, stage.pages_per_step // parts),
+            seed=(recipe.seed, number),
+            processes=arguments.world_size,
+        )
+        muon = MuonWithAdamW(model, arguments.learning_rate, arguments.weight_decay) if stage.optimizer == "muon" else None
+        trainer = Trainer(
+            model,
+            arguments,
+            data_collator=partial(collate_item, batches),
+            train_dataset=batches,
+            processing_class=processor,
+            optimizers=(muon, None),
+        )
+        trainer.train(resume_from_checkpoint=resumed)
+    if arguments.should_save:
+        save_checkpoint(model, processor, output / "model")
+
+
+def collate_item(batches: Batches, items: list) -> dict:
+    return dict(batches.processor.collate(items[0]))
+
+
+def train(recipe: Recipe, output: Path, data: Path | None = None, processes: int = 1) -> Path:
+    """Train every stage, and return the folder of the finished model. The same call resumes an interrupted run.
+
+    On a CPU, a process for each core is about 1.4 times as fast as one process on all cores.
+    """
+    if recipe.needs_data and data is None:
+        raise InputError("this recipe learns from real sets. Give their folder with --data")
+    if processes == 1:
+        run_stages(recipe, output, data or Path())
+    else:
+        os.environ.setdefault("OMP_NUM_THREADS", str(max(1, torch.get_num_threads() // processes)))
+        launch = LaunchConfig(1, 1, processes, run_id="train", rdzv_backend="c10d", rdzv_endpoint="127.0.0.1:0", local_addr="127.0.0.1", max_restarts=0)
+        elastic_launch(launch, run_stages)(recipe, output, data or Path())
+    return output / "model"
