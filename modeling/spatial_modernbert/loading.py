@@ -67,5 +67,7 @@ def cached_pipeline(model: str | os.PathLike[str] | None, device: str | None) ->
     """A folder that has been saved to since is loaded again."""
     if model and Path(model).is_dir():
         folder = Path(model).resolve()
-        return pipeline_of_version(str(folder), device, max((path.stat().st_mtime_ns for path in folder.glob("*.safetensors")), default=0))
+        return pipeline_of_version(
+            str(folder), device, max((path.stat().st_mtime_ns for path in folder.glob("*.safetensors")), default=0)
+        )
     return pipeline_of_version(os.fspath(model) if model else None, device, 0)

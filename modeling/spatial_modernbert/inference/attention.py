@@ -14,7 +14,17 @@ ATTENTION = "spatial_modernbert"
 LONGEST_PLAIN = 2048  # positions; the plain products hold every pair in memory
 
 
-def attention(module: nn.Module, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None, *, scaling: float, dropout: float, **options: Any) -> tuple[Tensor, None]:
+def attention(
+    module: nn.Module,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    mask: Tensor | None,
+    *,
+    scaling: float,
+    dropout: float,
+    **options: Any,
+) -> tuple[Tensor, None]:
     if query.dtype != torch.bfloat16 or query.device.type != "cpu" or dropout or query.shape[2] > LONGEST_PLAIN:
         return sdpa_attention_forward(module, query, key, value, mask, scaling=scaling, dropout=dropout, **options)
     scores = (query * scaling) @ key.transpose(2, 3)

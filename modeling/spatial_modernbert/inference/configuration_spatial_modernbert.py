@@ -77,7 +77,9 @@ class SpatialModernBertConfig(ModernBertConfig):
 
     def __post_init__(self, **kwargs: Any) -> None:
         if self.format_version > FORMAT_VERSION:
-            raise ValueError(f"This checkpoint has format version {self.format_version}; upgrade spatial-modernbert to read it.")
+            raise ValueError(
+                f"This checkpoint has format version {self.format_version}; upgrade spatial-modernbert to read it."
+            )
         if self.positions not in ("tokens", "words"):
             raise ValueError(f'positions must be "tokens" or "words", not {self.positions!r}')
         if self.positions == "words":

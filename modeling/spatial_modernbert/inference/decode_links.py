@@ -25,7 +25,9 @@ def cluster(chances: Array) -> Array:
 
 def averager(groups: Array) -> csr_array:
     """[groups, items]: multiplying by it gives each group's mean."""
-    return csr_array((1 / np.bincount(groups)[groups].astype(np.float32), (groups, np.arange(len(groups)))), dtype=np.float32)
+    return csr_array(
+        (1 / np.bincount(groups)[groups].astype(np.float32), (groups, np.arange(len(groups)))), dtype=np.float32
+    )
 
 
 def between_groups(chances: Array, mean: csr_array) -> Array:
@@ -77,8 +79,12 @@ def words_to_cells(members: Array, flags: Array, links: Links, boxes: Array) -> 
     together = between_groups(same_cell, mean)
     del same_cell
     cell_flags, middles = mean @ flags[members], centres(group_hulls(boxes[members], cells))
-    rows, row_chances = links_to_lanes(between_groups(links("same_row", members), mean), cell_flags[:, 1] > 0.5, middles[:, 1])
-    cols, col_chances = links_to_lanes(between_groups(links("same_column", members), mean), cell_flags[:, 2] > 0.5, middles[:, 0])
+    rows, row_chances = links_to_lanes(
+        between_groups(links("same_row", members), mean), cell_flags[:, 1] > 0.5, middles[:, 1]
+    )
+    cols, col_chances = links_to_lanes(
+        between_groups(links("same_column", members), mean), cell_flags[:, 2] > 0.5, middles[:, 0]
+    )
     whole = together.diagonal().copy()
     np.fill_diagonal(together, 0)
     confidences = np.min([cell_flags[:, 0], whole, 1 - together.max(1), row_chances, col_chances], 0)

@@ -34,16 +34,31 @@ def tags_to_segments(column_tags: Array, row_tags: Array, page: Page, layout: La
     last: Segment | None = None
     for word in layout.order[columns[layout.order] >= 0].tolist():
         box, host = page.boxes[word], None
-        if steps[word] == INSIDE and last and last.column == columns[word] and layout.lines[last.words[-1]] == layout.lines[word]:
+        if (
+            steps[word] == INSIDE
+            and last
+            and last.column == columns[word]
+            and layout.lines[last.words[-1]] == layout.lines[word]
+        ):
             host = last
         elif steps[word] != BEGIN:
-            above = [segment for segment in segments[-200:] if segment.column == columns[word] and box[1] - segment.box[3] < 2 * page.text_height]
+            above = [
+                segment
+                for segment in segments[-200:]
+                if segment.column == columns[word] and box[1] - segment.box[3] < 2 * page.text_height
+            ]
             host = min(above, key=lambda segment: distance(segment.box, box), default=None)
         if host:
             host.words.append(word)
             host.box = hull(np.stack([host.box, box]))
         else:
-            host = Segment([word], box, int(columns[word]), row_classes[word] >= 0 and row_steps[word] == BEGIN, row_classes[word] == 1)
+            host = Segment(
+                [word],
+                box,
+                int(columns[word]),
+                row_classes[word] >= 0 and row_steps[word] == BEGIN,
+                row_classes[word] == 1,
+            )
             segments.append(host)
         last = host
     return segments
@@ -77,10 +92,15 @@ def split_tables(segments: list[Segment], outside: Array, unit: float) -> list[l
                 seen = {segment.column for segment in group}
                 apart = min(segment.column for segment in part) == 0 and max(seen) > 0 and COLUMN_CYCLE - 1 not in seen
             else:
-                (left, _, right, bottom), top = hull(np.stack([segment.box for segment in group])), min(segment.box[1] for segment in part)
+                (left, _, right, bottom), top = (
+                    hull(np.stack([segment.box for segment in group])),
+                    min(segment.box[1] for segment in part),
+                )
                 interrupted = ((outside > [left, bottom]) & (outside < [right, top])).all(1).any()
                 new_header = part[0].header and not group[-1].header
-                apart = any(segment.opens_row for segment in part) and (interrupted or new_header or top - bottom > WIDEST_ROW_GAP * unit)
+                apart = any(segment.opens_row for segment in part) and (
+                    interrupted or new_header or top - bottom > WIDEST_ROW_GAP * unit
+                )
             if apart:
                 groups.append(part)
             else:
@@ -118,13 +138,19 @@ def segments_to_cells(segments: list[Segment], chances: Array) -> list[FoundCell
         else:
             end = col + 1 + int((strips[col + 1 : free_end].mean(1) < box[2]).sum())
         bottom = row + 1
-        while bottom < len(bands) and (bottom, col) not in taken and (box[3] > bands[bottom, 0] or middle[1] > bands[bottom - 1, 1]):
+        while (
+            bottom < len(bands)
+            and (bottom, col) not in taken
+            and (box[3] > bands[bottom, 0] or middle[1] > bands[bottom - 1, 1])
+        ):
             bottom += 1
         cells.append(FoundCell(segment.words, range(row, bottom), range(col, end), float(chances[segment.words].min())))
     return settle_cells(cells)
 
 
-def tags_to_tables(column_tags: Array, row_tags: Array, chances: Array, page: Page, layout: Layout) -> list[list[FoundCell]]:
+def tags_to_tables(
+    column_tags: Array, row_tags: Array, chances: Array, page: Page, layout: Layout
+) -> list[list[FoundCell]]:
     """Each array has an entry for each word; `chances` is how sure its tags are."""
     segments = tags_to_segments(column_tags, row_tags, page, layout)
     if not segments:

@@ -60,7 +60,10 @@ class Table:
     def column_names(self) -> list[str]:
         """The headers over each column, from the top down."""
         headers = [cell for cell in self.cells if cell.row < self.header_rows]
-        return [" ".join(cell.text for cell in headers if cell.col <= col < cell.col + cell.col_span) for col in range(self.n_cols)]
+        return [
+            " ".join(cell.text for cell in headers if cell.col <= col < cell.col + cell.col_span)
+            for col in range(self.n_cols)
+        ]
 
     def to_pandas(self) -> Any:
         """A DataFrame of the body's text, with `column_names` as its columns where the table has a header."""

@@ -34,7 +34,12 @@ LINK_BANDS: dict[str, list[Band]] = {
         ("wall_left", 1 / 16, 11, 47),
     ],
     "same_row": [("y", 6 / 16, 2.5, 250), ("wall_top", 1 / 16, 5, 23), ("wall_bottom", 1 / 16, 7, 31)],
-    "same_column": [("phrase_left", 3 / 16, 5, 250), ("phrase_right", 3 / 16, 5, 250), ("phrase_x", 3 / 16, 5, 250), ("wall_left", 1 / 16, 11, 47)],
+    "same_column": [
+        ("phrase_left", 3 / 16, 5, 250),
+        ("phrase_right", 3 / 16, 5, 250),
+        ("phrase_x", 3 / 16, 5, 250),
+        ("wall_left", 1 / 16, 11, 47),
+    ],
     "key_value": [("phrase_left", 4 / 16, 5, 250), ("y", 5 / 16, 2.5, 250)],
 }
 
@@ -47,7 +52,10 @@ def phases(values: Tensor, count: int, shortest: float, longest: float) -> Tenso
 def rotary(anchors: Tensor, bands: Sequence[Band], width: int) -> tuple[Tensor, Tensor]:
     """Cosines and sines [batch, words, width]. Angles that no band takes are 0, which leaves room to match by content."""
     places = anchors.nan_to_num(posinf=-1.0)
-    parts = [phases(places[..., ANCHORS.index(name)], int(share * (width // 2) + 1e-6), short, long) for name, share, short, long in bands]
+    parts = [
+        phases(places[..., ANCHORS.index(name)], int(share * (width // 2) + 1e-6), short, long)
+        for name, share, short, long in bands
+    ]
     angles = torch.cat(parts, -1)
     angles = nn.functional.pad(angles, (0, width // 2 - angles.shape[-1]))
     return angles.cos().repeat(1, 1, 2), angles.sin().repeat(1, 1, 2)
@@ -78,7 +86,12 @@ class WordEmbeddings(nn.Module):
         self.text = nn.Linear(hidden_size, hidden_size, bias=False)
         self.traits = nn.Linear(N_TRAITS, hidden_size, bias=False)
         self.geometry = nn.Linear(geometry_size, hidden_size)
-        self.mix = nn.Sequential(nn.LayerNorm(hidden_size), nn.Linear(hidden_size, 2 * hidden_size), nn.GELU(), nn.Linear(2 * hidden_size, hidden_size))
+        self.mix = nn.Sequential(
+            nn.LayerNorm(hidden_size),
+            nn.Linear(hidden_size, 2 * hidden_size),
+            nn.GELU(),
+            nn.Linear(2 * hidden_size, hidden_size),
+        )
         self.glance = nn.Linear(hidden_size, self.GLANCE, bias=False)
         self.neighbours = nn.Linear(N_NEIGHBOURS * self.GLANCE, hidden_size, bias=False)
 
@@ -87,13 +100,20 @@ class WordEmbeddings(nn.Module):
         places = anchors[..., :-1]  # a word's number in reading order only means something relative to another's
         sizes = gaps.nan_to_num(posinf=0.0)
         sizes = sizes.sign() * (4 * sizes.abs()).log1p()
-        far, near = phases(places.nan_to_num(posinf=0.0), self.ANCHOR_WAVES, 4, 300), phases(sizes, self.GAP_WAVES, 1.2, 10)
+        far, near = (
+            phases(places.nan_to_num(posinf=0.0), self.ANCHOR_WAVES, 4, 300),
+            phases(sizes, self.GAP_WAVES, 1.2, 10),
+        )
         place_waves = torch.cat([far.sin(), far.cos()], -1) * places.isfinite()[..., None]
         gap_waves = torch.cat([near.sin(), near.cos(), sizes[..., None] / 3], -1) * gaps.isfinite()[..., None]
         return torch.cat([0.5 * place_waves.flatten(2), gap_waves.flatten(2)], -1)
 
     def forward(self, text: Tensor, anchors: Tensor, gaps: Tensor, traits: Tensor, neighbours: Tensor) -> Tensor:
-        words = self.text(text) + 4 * self.traits(traits.to(text.dtype)) + 2 * self.geometry(self.waves(anchors, gaps).to(text.dtype))
+        words = (
+            self.text(text)
+            + 4 * self.traits(traits.to(text.dtype))
+            + 2 * self.geometry(self.waves(anchors, gaps).to(text.dtype))
+        )
         words = words + self.mix(words)
         glances = nn.functional.pad(self.glance(words), (0, 0, 1, 0))  # row 0 stands for "no neighbour"
         rows = (neighbours + 1).flatten(1)[..., None].expand(-1, -1, self.GLANCE)

@@ -12,7 +12,18 @@ from .page import Array, Page, centres, group_hulls
 from .rules import BLOCK, nearest_walls
 
 # Places on the page. Words that share one are aligned, or walled in by the same rule.
-ANCHORS = ("x", "y", "phrase_left", "phrase_right", "phrase_x", "wall_left", "wall_right", "wall_top", "wall_bottom", "order")
+ANCHORS = (
+    "x",
+    "y",
+    "phrase_left",
+    "phrase_right",
+    "phrase_x",
+    "wall_left",
+    "wall_right",
+    "wall_top",
+    "wall_bottom",
+    "order",
+)
 N_GAPS = 34
 N_NEIGHBOURS = 8
 SHAPES = tuple(
@@ -51,7 +62,9 @@ def phrases_above_and_below(boxes: Array, usable: Array) -> Array:
         for side, distances in enumerate((-offsets, offsets)):
             facing = (overlap > 0) & (distances > 0.5) & usable
             # On one line, the phrase with the largest overlap wins.
-            nearest[side, block] = np.where(facing.any(1), np.where(facing, distances - overlap / 200, np.inf).argmin(1), -1)
+            nearest[side, block] = np.where(
+                facing.any(1), np.where(facing, distances - overlap / 200, np.inf).argmin(1), -1
+            )
     return nearest
 
 
@@ -60,7 +73,9 @@ def page_to_features(page: Page, layout: Layout) -> dict[str, Array]:
     count = len(page.words)
     if not count:
         sizes = {"anchors": len(ANCHORS), "gaps": N_GAPS, "traits": N_TRAITS, "neighbours": N_NEIGHBOURS}
-        return {name: np.zeros((0, size), np.int64 if name == "neighbours" else np.float32) for name, size in sizes.items()}
+        return {
+            name: np.zeros((0, size), np.int64 if name == "neighbours" else np.float32) for name, size in sizes.items()
+        }
     origin = np.tile(page.boxes[:, :2].min(0), 2)
     boxes, rules = ((values - origin) / page.text_height for values in (page.boxes[layout.order], page.rules))
     lines, angles, middles = layout.lines[layout.order], page.angles[layout.order], centres(boxes)
@@ -126,5 +141,8 @@ def page_to_features(page: Page, layout: Layout) -> dict[str, Array]:
         ]
     )
     as_given = np.argsort(layout.order)
-    features = {name: np.column_stack(columns)[as_given].astype(np.float32) for name, columns in (("anchors", anchors), ("gaps", gaps), ("traits", traits))}
+    features = {
+        name: np.column_stack(columns)[as_given].astype(np.float32)
+        for name, columns in (("anchors", anchors), ("gaps", gaps), ("traits", traits))
+    }
     return features | {"neighbours": np.where(neighbours >= 0, layout.order[neighbours], -1)[as_given]}

@@ -43,10 +43,14 @@ def settle_cells(cells: Iterable[FoundCell]) -> list[FoundCell]:
         else:
             index = taken[cell.rows.start, cell.cols.start]
             host = settled[index]
-            settled[index] = replace(host, words=host.words + cell.words, confidence=min(host.confidence, cell.confidence, 0.5))
+            settled[index] = replace(
+                host, words=host.words + cell.words, confidence=min(host.confidence, cell.confidence, 0.5)
+            )
     rows = close_up_lanes([(cell.rows.start, cell.rows.stop) for cell in settled])
     cols = close_up_lanes([(cell.cols.start, cell.cols.stop) for cell in settled])
-    closed = [replace(cell, rows=range(*row), cols=range(*col)) for cell, row, col in zip(settled, rows, cols, strict=True)]
+    closed = [
+        replace(cell, rows=range(*row), cols=range(*col)) for cell, row, col in zip(settled, rows, cols, strict=True)
+    ]
     return sorted(closed, key=lambda cell: (cell.rows.start, cell.cols.start))
 
 

@@ -33,7 +33,9 @@ def without_leaders(page: Page) -> Page:
     """The page must be upright."""
     if any(LEADER.search(word) and word.strip(DOTS + " ") for word in page.words):
         page = split_off_leaders(page)
-    dots = np.array([0 if word.strip(DOTS + " ") else len(word.replace(" ", "")) + 2 * word.count("…") for word in page.words], int)
+    dots = np.array(
+        [0 if word.strip(DOTS + " ") else len(word.replace(" ", "")) + 2 * word.count("…") for word in page.words], int
+    )
     dropped = np.zeros(len(dots), bool)
     if dots.sum() >= SHORTEST_LEADER:
         dotted = np.flatnonzero(dots)

@@ -14,7 +14,9 @@ def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
 
 
 def tag_loss(logits: Tensor, tags: Tensor) -> Tensor:
-    losses = functional.cross_entropy(logits.flatten(0, 1).float(), tags.flatten(), ignore_index=IGNORE, reduction="none")
+    losses = functional.cross_entropy(
+        logits.flatten(0, 1).float(), tags.flatten(), ignore_index=IGNORE, reduction="none"
+    )
     return masked_mean(losses, tags.flatten() != IGNORE)
 
 
@@ -30,7 +32,9 @@ def column_consistency_loss(logits: Tensor, tags: Tensor) -> Tensor:
     """
     indices = split_tags(torch.arange(logits.shape[-1], device=logits.device))[0]
     expected = (logits.float().softmax(-1) * indices).sum(-1, keepdim=True)  # [batch, positions, 1]
-    members = split_tags(tags)[0][..., None] == torch.arange(COLUMN_CYCLE, device=tags.device)  # [batch, positions, columns]
+    members = split_tags(tags)[0][..., None] == torch.arange(
+        COLUMN_CYCLE, device=tags.device
+    )  # [batch, positions, columns]
     sizes = members.sum(1, keepdim=True).clamp(min=1)
     means = (expected * members).sum(1, keepdim=True) / sizes
     return masked_mean(((expected - means).square() * members / sizes).sum((1, 2)), (tags != IGNORE).any(1))
@@ -77,5 +81,7 @@ def key_value_link_loss(queries: Tensor, keys: Tensor, pairs: Tensor) -> Tensor:
         labelled = page_pairs[:, 0] != IGNORE
         key_of, value_of = page_pairs[labelled].unbind(-1)
         linked = (key_of[:, None] == value_of) & (value_of >= 0)
-        total = total + hardest_pairs_loss(link_scores(page_queries[labelled], page_keys[labelled], directed=True), linked)
+        total = total + hardest_pairs_loss(
+            link_scores(page_queries[labelled], page_keys[labelled], directed=True), linked
+        )
     return total / (pairs[..., 0] != IGNORE).sum().clamp(min=1)

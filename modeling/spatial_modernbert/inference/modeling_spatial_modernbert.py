@@ -49,7 +49,9 @@ class LinkHead(nn.Module):
     def forward(self, hidden: Tensor, anchors: Tensor) -> tuple[Tensor, Tensor]:
         projected = self.project(hidden) * self.size**-0.25
         queries, keys = projected.unflatten(-1, (2, len(self.relations), self.size)).permute(2, 3, 0, 1, 4)
-        cos, sin = map(torch.stack, zip(*(rotary(anchors, LINK_BANDS[name], self.size) for name in self.relations), strict=True))
+        cos, sin = map(
+            torch.stack, zip(*(rotary(anchors, LINK_BANDS[name], self.size) for name in self.relations), strict=True)
+        )
         queries, keys = apply_rotary_pos_emb(queries[:, :, None], keys[:, :, None], cos, sin, unsqueeze_dim=2)
         return queries[:, :, 0].transpose(0, 1), keys[:, :, 0].transpose(0, 1)
 
@@ -89,7 +91,9 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
     def set_input_embeddings(self, value: nn.Module) -> None:
         self.model.set_input_embeddings(value)
 
-    def encode_words(self, input_ids: Tensor, word_ids: Tensor, present: Tensor, anchors: Tensor, *features: Tensor) -> Tensor:
+    def encode_words(
+        self, input_ids: Tensor, word_ids: Tensor, present: Tensor, anchors: Tensor, *features: Tensor
+    ) -> Tensor:
         tokens = self.model.embeddings.tok_embeddings(input_ids)
         slots = (word_ids + 1)[..., None]  # special and padding tokens gather in slot 0
         shape = (len(tokens), anchors.shape[1] + 1)
@@ -102,7 +106,9 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
             mask = (-1e4 * ~present[:, None, None]).to(hidden.dtype)  # finite, or a blank page's rows would be NaN
         head_size = self.config.hidden_size // self.config.num_attention_heads
         for index, layer in enumerate(self.model.layers):
-            hidden = layer(hidden, attention_mask=mask, position_embeddings=rotary(anchors, attention_bands(index), head_size))
+            hidden = layer(
+                hidden, attention_mask=mask, position_embeddings=rotary(anchors, attention_bands(index), head_size)
+            )
         return self.model.final_norm(hidden)
 
     def forward(
@@ -123,7 +129,11 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
     ) -> TableExtractionOutput:
         """Takes what `SpatialModernBertProcessor` gives, which documents each input."""
         config = self.config
-        tags = {name: value for name, value in (("label", labels), ("column", column_labels), ("row", row_labels)) if value is not None}
+        tags = {
+            name: value
+            for name, value in (("label", labels), ("column", column_labels), ("row", row_labels))
+            if value is not None
+        }
         if config.positions == "tokens":
             embedded = self.model.embeddings.tok_embeddings(input_ids) + self.spatial(bbox)
             hidden = self.model(inputs_embeds=embedded, attention_mask=attention_mask).last_hidden_state
@@ -137,17 +147,26 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
             bbox = bbox.gather(1, firsts[..., None].expand(-1, -1, 4))
             tags = {name: value.gather(1, firsts).masked_fill(~present, IGNORE) for name, value in tags.items()}
 
-        output: dict[str, Any] = {f"{name}_logits": getattr(self, f"{name}_head")(hidden) for name in ("label", "column", "row")}
+        output: dict[str, Any] = {
+            f"{name}_logits": getattr(self, f"{name}_head")(hidden) for name in ("label", "column", "row")
+        }
         output["boxes"] = self.box_head(hidden)
-        losses = [config.tag_loss_weight * getattr(config, f"{name}_loss_weight") * tag_loss(output[f"{name}_logits"], value) for name, value in tags.items()]
+        losses = [
+            config.tag_loss_weight * getattr(config, f"{name}_loss_weight") * tag_loss(output[f"{name}_logits"], value)
+            for name, value in tags.items()
+        ]
         if "column" in tags:
-            losses.append(config.consistency_loss_weight * column_consistency_loss(output["column_logits"], tags["column"]))
+            losses.append(
+                config.consistency_loss_weight * column_consistency_loss(output["column_logits"], tags["column"])
+            )
         if config.link_size:
             output["flag_logits"] = self.flag_head(hidden)
             output["link_queries"], output["link_keys"] = self.link_head(hidden, anchors)
             if grid_labels is not None:
                 losses.append(config.flag_loss_weight * flag_loss(output["flag_logits"], grid_labels))
-                losses.append(config.link_loss_weight * table_link_loss(output["link_queries"], output["link_keys"], grid_labels))
+                losses.append(
+                    config.link_loss_weight * table_link_loss(output["link_queries"], output["link_keys"], grid_labels)
+                )
             if pair_labels is not None or "key_value" in (config.learnt_heads or []):
                 queries, keys = (value[:, 0] for value in self.key_value_head(hidden, anchors))
                 output["key_value_queries"], output["key_value_keys"] = queries, keys

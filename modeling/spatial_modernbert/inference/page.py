@@ -50,8 +50,12 @@ class Page:
         """The page after that many quarter turns clockwise."""
         page = self
         for _ in range(quarters % 4):
-            boxes, rules = (b[:, [3, 0, 1, 2]] * [-1, 1, -1, 1] + [page.height, 0, page.height, 0] for b in (page.boxes, page.rules))
-            page = replace(page, boxes=boxes, rules=rules, width=page.height, height=page.width, angles=(page.angles + 90) % 360)
+            boxes, rules = (
+                b[:, [3, 0, 1, 2]] * [-1, 1, -1, 1] + [page.height, 0, page.height, 0] for b in (page.boxes, page.rules)
+            )
+            page = replace(
+                page, boxes=boxes, rules=rules, width=page.height, height=page.width, angles=(page.angles + 90) % 360
+            )
         return page
 
     @property

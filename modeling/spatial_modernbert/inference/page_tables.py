@@ -30,7 +30,9 @@ def word_chances(logits: Any, word_ids: Array, positions: str) -> Array:
     return chances[firsts[words >= 0]]
 
 
-def decode(output: Any, config: Any, word_ids: Array, page: Page, layout: Layout) -> tuple[list[list[FoundCell]], Array]:
+def decode(
+    output: Any, config: Any, word_ids: Array, page: Page, layout: Layout
+) -> tuple[list[list[FoundCell]], Array]:
     """The tables of an upright page, and the chance that each word is in a header row."""
     rows, stray = word_chances(output.row_logits, word_ids, config.positions), stray_words(page)
     row_classes = split_tags(np.arange(rows.shape[1]))[0]
@@ -41,7 +43,9 @@ def decode(output: Any, config: Any, word_ids: Array, page: Page, layout: Layout
         return tags_to_tables(columns.argmax(1) * ~stray, rows.argmax(1), chances, page, layout), in_header
 
     def links(relation: str, members: Array) -> Array:
-        queries, keys = (values[0, RELATIONS.index(relation), members].float() for values in (output.link_queries, output.link_keys))
+        queries, keys = (
+            values[0, RELATIONS.index(relation), members].float() for values in (output.link_queries, output.link_keys)
+        )
         return link_scores(queries, keys).sigmoid_().cpu().numpy()
 
     flags = output.flag_logits[0].float().sigmoid().cpu().numpy()
@@ -93,7 +97,9 @@ def found_to_table(found: list[FoundCell], in_header: Array, page: Page, upright
     )
 
 
-def found_to_tables(found: list[list[FoundCell]], in_header: Array, page: Page, upright: Page, layout: Layout) -> list[Table]:
+def found_to_tables(
+    found: list[list[FoundCell]], in_header: Array, page: Page, upright: Page, layout: Layout
+) -> list[Table]:
     """In the order of their first words."""
     ranks = np.argsort(layout.order)
     ordered = sorted(found, key=lambda cells: min(ranks[cell.words].min() for cell in cells))

@@ -51,7 +51,11 @@ def open_pdf(source: Path | bytes, password: str | None = None) -> Iterator[PdfP
             document = pdfium.PdfDocument(source, password=password)
         except pdfium.PdfiumError as error:
             if error.err_code == raw.FPDF_ERR_PASSWORD:
-                raise InputError("the password is wrong" if password else "it is locked with a password. Give it with --password or password=") from error
+                raise InputError(
+                    "the password is wrong"
+                    if password
+                    else "it is locked with a password. Give it with --password or password="
+                ) from error
             if error.err_code == raw.FPDF_ERR_SECURITY:
                 raise InputError("it is locked with a kind of encryption that PDFium cannot open") from error
             raise InputError("it is damaged, or not a PDF") from error
@@ -78,7 +82,9 @@ def read_page(page: Any) -> Page:
         words = words_at_rotation(page, upright_quarters)
     shapes, origin = read_shapes(page.raw), np.array([left, -top, left, -top])
     size = np.array([right - left, top - bottom])
-    result = replace(words, boxes=words.boxes - origin, rules=shapes.rules - origin, width=float(size[0]), height=float(size[1]))
+    result = replace(
+        words, boxes=words.boxes - origin, rules=shapes.rules - origin, width=float(size[0]), height=float(size[1])
+    )
     result = crop(result)
     check_text_layer(result, shapes, np.clip(shapes.pictures - origin, 0, np.tile(size, 2)))
     result = without_leaders(result.turned(upright_quarters))

@@ -41,7 +41,9 @@ def walk(parent: Any, to_page: Any, count: Any, item_at: Any) -> Iterator[tuple[
         item = item_at(parent, index)
         kind = raw.FPDFPageObj_GetType(item)
         if kind == raw.FPDF_PAGEOBJ_FORM:
-            yield from walk(item, own_matrix(item).multiply(to_page), raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject)
+            yield from walk(
+                item, own_matrix(item).multiply(to_page), raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject
+            )
         elif kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
             yield item, kind, to_page
 
@@ -123,5 +125,7 @@ def read_shapes(page: Any) -> Shapes:
                         (lines if is_thin(outline) else shading[colour]).append(outline)
                     else:
                         lines += sides
-    rules = np.vstack([centre_lines(lines), *(shading_to_rules(np.array(boxes), reach=0.4) for boxes in shading.values())])
+    rules = np.vstack(
+        [centre_lines(lines), *(shading_to_rules(np.array(boxes), reach=0.4) for boxes in shading.values())]
+    )
     return Shapes(rules[np.isfinite(rules).all(1)], np.array(pictures, float).reshape(-1, 4), curves)

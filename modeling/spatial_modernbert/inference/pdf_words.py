@@ -76,7 +76,10 @@ def find_word_starts(text: str, codes: Array, boxes: Array, spaces: Array) -> Ar
     touching = (np.abs(gap) < reach) & (offset < 0.05)
     # A raised footnote digit must not lengthen a figure.
     raised_digit = digit[:-1] & digit[1:] & (offset > 0.2)
-    starts = np.append(True, ((spaces[1:] != NO_SPACE) & ~touching) | (gap > 0.5) | raised_digit | np.isin(codes[:-1], LINE_END_HYPHENS))
+    starts = np.append(
+        True,
+        ((spaces[1:] != NO_SPACE) & ~touching) | (gap > 0.5) | raised_digit | np.isin(codes[:-1], LINE_END_HYPHENS),
+    )
     for leader in LEADER.finditer(text):
         starts[leader.start()] = True
         end = leader.end()
@@ -96,7 +99,15 @@ def read_fonts(text_page: Any, indices: Array) -> tuple[Array, Array, Array, Arr
         named = 0 < raw.FPDFText_GetFontInfo(text_page, index, name, len(name), None) <= len(name)
         scale = raw.FPDFText_GetFontSize(text_page, index)
         angle = math.degrees(math.atan2(-matrix.b, matrix.a)) + 180 * (scale < 0)
-        found.append((x.value, -y.value, abs(scale) * math.hypot(matrix.c, matrix.d), angle, named and bool(BOLD_FONT.search(name.value))))
+        found.append(
+            (
+                x.value,
+                -y.value,
+                abs(scale) * math.hypot(matrix.c, matrix.d),
+                angle,
+                named and bool(BOLD_FONT.search(name.value)),
+            )
+        )
     table = np.nan_to_num(np.array(found, float))
     quarter = np.round(table[:, 3] / 90) * 90
     # The text layer of a scan follows its skew; a few degrees still count as level.
@@ -130,7 +141,9 @@ def read_words(text_page: Any) -> Page:
         codes, indices, boxes, spaces, doubled = (values[kept] for values in (codes, indices, boxes, spaces, doubled))
     starts = find_word_starts(text, codes, boxes, spaces)
     firsts = np.flatnonzero(starts)
-    words = [text[a:b].translate(SPELLINGS) for a, b in zip(firsts.tolist(), [*firsts[1:].tolist(), len(text)], strict=True)]
+    words = [
+        text[a:b].translate(SPELLINGS) for a, b in zip(firsts.tolist(), [*firsts[1:].tolist(), len(text)], strict=True)
+    ]
     if codes.max() >= 0xD800:  # PDFium gives a character beyond 16 bits as two halves
         words = [word.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for word in words]
     origins, sizes, angles, bold = read_fonts(text_page, indices[firsts])

@@ -27,7 +27,9 @@ class UnreadableInputWarning(UserWarning):
 
 
 def page_errors(document: Document) -> list[str]:
-    return [f"{document.source or 'the input'}, page {page.page}: {page.error}" for page in document.pages if page.error]
+    return [
+        f"{document.source or 'the input'}, page {page.page}: {page.error}" for page in document.pages if page.error
+    ]
 
 
 def warn_of_page_errors(document: Document) -> Document:
@@ -65,7 +67,9 @@ class TableExtractionPipeline(Pipeline):
     def run_single(self, inputs: Source, options: dict[str, Any], *_: Any) -> dict[str, Any]:  # type: ignore[override]
         return warn_of_page_errors(self.extract(inputs, **options)).to_dict()
 
-    def get_iterator(self, inputs: Any, num_workers: int, batch_size: int, options: dict[str, Any], *_: Any) -> Iterator[dict[str, Any]]:  # type: ignore[override]
+    def get_iterator(
+        self, inputs: Any, num_workers: int, batch_size: int, options: dict[str, Any], *_: Any
+    ) -> Iterator[dict[str, Any]]:  # type: ignore[override]
         parse_pages(options.get("pages"))  # a bad option is the caller's fault, not each file's
         for source in inputs:
             try:
@@ -108,7 +112,11 @@ class TableExtractionPipeline(Pipeline):
 
     def preprocess(self, page: Page) -> dict[str, Any]:  # type: ignore[override]
         upright, learnt = page.upright(), self.model.config.learnt_inputs
-        seen = replace(upright, rules=upright.rules if "rules" in learnt else upright.rules[:0], bold=upright.bold if "bold" in learnt else None)
+        seen = replace(
+            upright,
+            rules=upright.rules if "rules" in learnt else upright.rules[:0],
+            bold=upright.bold if "bold" in learnt else None,
+        )
         layout = page_to_layout(upright)
         return {"page": page, "upright": upright, "layout": layout, "encoding": self.processor.encode(seen, layout)}
 

@@ -14,7 +14,17 @@ from .embeddings import BOX_SCALE
 from .features import page_to_features
 from .layout import Layout, page_to_layout
 from .page import Array, InputError, Page
-from .targets import COLUMN_TAGS, IGNORE, INSIDE, ROW_TAGS, Annotation, fields_to_targets, split_tags, tables_to_targets, tag_names
+from .targets import (
+    COLUMN_TAGS,
+    IGNORE,
+    INSIDE,
+    ROW_TAGS,
+    Annotation,
+    fields_to_targets,
+    split_tags,
+    tables_to_targets,
+    tag_names,
+)
 from .words_reader import words_to_page
 
 Encoding = dict[str, Array]
@@ -44,7 +54,9 @@ class SpatialModernBertProcessor(ProcessorMixin):
 
     tokenizer: Any
 
-    def __init__(self, tokenizer: Any = None, labels: Sequence[str] = tuple(LABELS), word_features: bool = True, **kwargs: Any) -> None:
+    def __init__(
+        self, tokenizer: Any = None, labels: Sequence[str] = tuple(LABELS), word_features: bool = True, **kwargs: Any
+    ) -> None:
         self.labels, self.word_features = list(labels), word_features
         super().__init__(tokenizer, **kwargs)
 
@@ -72,7 +84,9 @@ class SpatialModernBertProcessor(ProcessorMixin):
                 raise InputError(f"the batch has {len(words)} pages of words but {len(values)} of {name}")
         encodings = []
         for index, page_words in enumerate(words):
-            options: dict[str, Any] = {name: value if value is None or np.isscalar(value) else value[index] for name, value in per_page.items()}
+            options: dict[str, Any] = {
+                name: value if value is None or np.isscalar(value) else value[index] for name, value in per_page.items()
+            }
             encodings.append(self.encode_words(page_words, boxes[index], **options))
         return self.collate(encodings, return_tensors)
 
@@ -100,7 +114,9 @@ class SpatialModernBertProcessor(ProcessorMixin):
             if head not in names:
                 raise TypeError(f"SpatialModernBertProcessor has no argument {head!r}")
             if word_tags is not None:
-                encoding[head] = spread_tags(tags_to_ids(head, word_tags, names[head], len(page.words)), encoding["word_ids"])
+                encoding[head] = spread_tags(
+                    tags_to_ids(head, word_tags, names[head], len(page.words)), encoding["word_ids"]
+                )
         return encoding
 
     def encode(
@@ -113,7 +129,13 @@ class SpatialModernBertProcessor(ProcessorMixin):
         """One upright page, unpadded."""
         layout = layout or page_to_layout(page)
         # Each word gets the leading space that it had in running text, and a printed "[SEP]" stays text.
-        tokens = self.tokenizer([" " + page.words[i] for i in layout.order.tolist()], is_split_into_words=True, split_special_tokens=True, truncation=False, verbose=False)
+        tokens = self.tokenizer(
+            [" " + page.words[i] for i in layout.order.tolist()],
+            is_split_into_words=True,
+            split_special_tokens=True,
+            truncation=False,
+            verbose=False,
+        )
         word_ids = np.append(layout.order, -1)[[-1 if position is None else position for position in tokens.word_ids()]]
         boxes = np.clip(np.rint(page.boxes / np.tile([page.width, page.height], 2) * BOX_SCALE), 0, BOX_SCALE)
         encoding = {
@@ -127,7 +149,9 @@ class SpatialModernBertProcessor(ProcessorMixin):
         targets = {} if tables is None else tables_to_targets(tables, layout)
         if key_values is not None:
             targets |= fields_to_targets(key_values, tables or [], self.labels, layout)
-        return encoding | {name: spread_tags(value, word_ids) if name in TAG_INPUTS else value for name, value in targets.items()}
+        return encoding | {
+            name: spread_tags(value, word_ids) if name in TAG_INPUTS else value for name, value in targets.items()
+        }
 
     def collate(self, encodings: Sequence[Mapping[str, Array]], return_tensors: str | None = "pt") -> BatchFeature:
         """Pad pages into a batch; a `Trainer`'s `data_collator`. Labels that a page lacks are padding throughout."""

@@ -31,7 +31,9 @@ def parse_pages(choice: PageChoice) -> list[range] | None:
     """From "1-3,7", a number or numbers. Ranges stay ranges, so that a huge one costs nothing."""
     if choice is None:
         return None
-    parts = choice.split(",") if isinstance(choice, str) else [choice] if isinstance(choice, Integral | float) else choice
+    parts = (
+        choice.split(",") if isinstance(choice, str) else [choice] if isinstance(choice, Integral | float) else choice
+    )
     ranges = []
     for part in parts:  # type: ignore[union-attr]
         match = re.fullmatch(r"\s*(\d{1,9})\s*(?:[-–]\s*(\d{1,9})\s*)?", str(part))

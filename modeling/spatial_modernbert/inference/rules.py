@@ -20,7 +20,9 @@ def shading_to_rules(rectangles: Array, reach: float) -> Array:
     Word processors shade a cell line by line; an edge that has the same colour within `reach` beyond it is not seen.
     """
     edges = rectangles_to_edges(rectangles)
-    beyond = centres(edges.reshape(-1, 4)) + np.tile([[-reach, 0], [0, -reach], [reach, 0], [0, reach]], (len(edges), 1))
+    beyond = centres(edges.reshape(-1, 4)) + np.tile(
+        [[-reach, 0], [0, -reach], [reach, 0], [0, reach]], (len(edges), 1)
+    )
     hidden = np.zeros(len(beyond), bool)
     by_height = np.argsort(beyond[:, 1])
     for start in range(0, len(beyond), BLOCK):

@@ -82,18 +82,28 @@ def tables_to_targets(tables: Sequence[Annotation], layout: Layout) -> dict[str,
     in_rows: dict[int, tuple[Hashable, int]] = {}
     for number, table in enumerate(tables):
         cells = [cell for cell in table["cells"] if checked_words(cell, count)]
-        rows, cols = (close_up_lanes([(c[axis], c[axis] + c.get(f"{axis}_span", 1)) for c in cells]) for axis in ("row", "col"))
+        rows, cols = (
+            close_up_lanes([(c[axis], c[axis] + c.get(f"{axis}_span", 1)) for c in cells]) for axis in ("row", "col")
+        )
         has_kinds = any(cell.get("kind") for cell in cells)
-        header_end = max((row[1] for cell, row in zip(cells, rows, strict=True) if cell.get("kind") == "column_header"), default=0)
+        header_end = max(
+            (row[1] for cell, row in zip(cells, rows, strict=True) if cell.get("kind") == "column_header"), default=0
+        )
         for index, (cell, row, col) in enumerate(zip(cells, rows, cols, strict=True)):
             grid[cell["words"]] = number, index, *row, *col
             for word in cell["words"]:
                 in_columns[word] = (number, index), col[0] % COLUMN_CYCLE
                 in_rows[word] = (number, row[0]), int(row[0] < header_end) if has_kinds else IGNORE
-    return {"grid_labels": grid, "column_labels": segments_to_tags(in_columns, layout), "row_labels": segments_to_tags(in_rows, layout)}
+    return {
+        "grid_labels": grid,
+        "column_labels": segments_to_tags(in_columns, layout),
+        "row_labels": segments_to_tags(in_rows, layout),
+    }
 
 
-def fields_to_targets(key_values: Sequence[Annotation], tables: Sequence[Annotation], labels: Sequence[str], layout: Layout) -> dict[str, Array]:
+def fields_to_targets(
+    key_values: Sequence[Annotation], tables: Sequence[Annotation], labels: Sequence[str], layout: Layout
+) -> dict[str, Array]:
     """Label tags of fields and labelled cells, and `pair_labels`: the pair that a word is the key of, and the value of."""
     count = len(layout.order)
     pairs = np.full((count, 2), OUTSIDE, np.int64)
@@ -111,12 +121,19 @@ def fields_to_targets(key_values: Sequence[Annotation], tables: Sequence[Annotat
 
 def grid_to_flags(grid: Grid) -> list[Grid]:
     """One truth value a word for each of FLAGS."""
-    return [grid[..., TABLE] >= 0, grid[..., ROW_END] - grid[..., ROW_START] > 1, grid[..., COL_END] - grid[..., COL_START] > 1]
+    return [
+        grid[..., TABLE] >= 0,
+        grid[..., ROW_END] - grid[..., ROW_START] > 1,
+        grid[..., COL_END] - grid[..., COL_START] > 1,
+    ]
 
 
 def grid_to_links(grid: Grid) -> list[Grid]:
     """[words, 6] of table words to one [words, words] truth for each of RELATIONS."""
     a, b = grid[:, None], grid[None]
     table = a[..., TABLE] == b[..., TABLE]
-    rows, cols = ((a[..., start] < b[..., end]) & (b[..., start] < a[..., end]) for start, end in ((ROW_START, ROW_END), (COL_START, COL_END)))
+    rows, cols = (
+        (a[..., start] < b[..., end]) & (b[..., start] < a[..., end])
+        for start, end in ((ROW_START, ROW_END), (COL_START, COL_END))
+    )
     return [table, table & (a[..., CELL] == b[..., CELL]), table & rows, table & cols]

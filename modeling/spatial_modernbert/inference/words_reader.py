@@ -32,7 +32,9 @@ def checked_boxes(boxes: Any, count: int) -> Array:
         raise InputError(f"box {wrong[0]} is not finite: {array[wrong[0]].tolist()}")
     backwards = (array[:, 2:] < array[:, :2]).any(1)
     if backwards.sum() > count / 2:
-        raise InputError("most boxes end before they start. They must be [x0, y0, x1, y1] from the top left, not a corner and a size")
+        raise InputError(
+            "most boxes end before they start. They must be [x0, y0, x1, y1] from the top left, not a corner and a size"
+        )
     return np.hstack([np.minimum(array[:, :2], array[:, 2:]), np.maximum(array[:, :2], array[:, 2:])])
 
 
@@ -59,10 +61,14 @@ def words_to_page(words: Any, boxes: Any, width: Any, height: Any, least_size: f
         if not isinstance(word, str):
             raise InputError(f"word {index} is not text: {word!r:.40}")
     # JSON can hold half of a surrogate pair, which no encoding or tokenizer takes.
-    texts = [word if word.isascii() else word.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for word in words]
+    texts = [
+        word if word.isascii() else word.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for word in words
+    ]
     array = checked_boxes(boxes, len(texts))
     sizes = []
-    for name, size, extent in zip(("width", "height"), (width, height), array[:, 2:].max(0, initial=least_size), strict=True):
+    for name, size, extent in zip(
+        ("width", "height"), (width, height), array[:, 2:].max(0, initial=least_size), strict=True
+    ):
         if size is not None and not (isinstance(size, Real) and 0 < size < LARGEST_COORDINATE and math.isfinite(size)):
             raise InputError(f'"{name}" must be a positive number, not {size!r:.40}')
         sizes.append(float(extent if size is None else size))

@@ -33,7 +33,10 @@ class AnnotatedPage:
             targets.setdefault(source, []).append(target)
         tables = []
         for table in self.tables:
-            cells = [cell | {"words": [new for old in cell["words"] for new in targets.get(old, ())]} for cell in table["cells"]]
+            cells = [
+                cell | {"words": [new for old in cell["words"] for new in targets.get(old, ())]}
+                for cell in table["cells"]
+            ]
             tables.append(table | {"cells": [cell for cell in cells if cell["words"]]})
         return AnnotatedPage(page, [table for table in tables if table["cells"]])
 

@@ -84,7 +84,9 @@ def substitute_numbers(page: Page, rng: Generator) -> Page:
 
 def add_box_noise(page: Page, deviation: float, rng: Generator) -> Page:
     boxes = page.boxes + rng.normal(0, deviation / BOX_SCALE, page.boxes.shape) * np.tile([page.width, page.height], 2)
-    return replace(page, boxes=np.hstack([np.minimum(boxes[:, :2], boxes[:, 2:]), np.maximum(boxes[:, :2], boxes[:, 2:])]))
+    return replace(
+        page, boxes=np.hstack([np.minimum(boxes[:, :2], boxes[:, 2:]), np.maximum(boxes[:, :2], boxes[:, 2:])])
+    )
 
 
 def scale(page: Page, factors: Array) -> Page:
@@ -99,7 +101,9 @@ def vary_box_heights(page: Page, rng: Generator) -> Page:
     if rng.random() < 0.7:
         growth = np.tile([-rng.uniform(-0.08, 0.25), rng.uniform(-0.05, 0.12)], (len(page.words), 1))
     else:
-        growth = np.array([[0.1 if ASCENDERS.search(word) else 0.3, 0 if DESCENDERS.search(word) else -0.2] for word in page.words]).reshape(-1, 2)
+        growth = np.array(
+            [[0.1 if ASCENDERS.search(word) else 0.3, 0 if DESCENDERS.search(word) else -0.2] for word in page.words]
+        ).reshape(-1, 2)
     boxes = page.boxes.copy()
     boxes[:, [1, 3]] += growth * ((boxes[:, 3] - boxes[:, 1]) * (page.angles == 0))[:, None]
     return replace(page, boxes=boxes)
@@ -126,7 +130,9 @@ def reorder_columns(annotated: AnnotatedPage, table: int, rng: Generator) -> Ann
     page, cells = annotated.page, annotated.tables[table]["cells"]
     _, top, _, bottom = hull(page.boxes[[word for cell in cells for word in cell["words"]]])
     beside = (page.rules[:, 3] > top - page.text_height) & (page.rules[:, 1] < bottom + page.text_height)
-    strips = list(pairwise(column_cuts(page, cells, page.rules[beside & (page.rules[:, 0] == page.rules[:, 2]), 0])))[1:]
+    strips = list(pairwise(column_cuts(page, cells, page.rules[beside & (page.rules[:, 0] == page.rules[:, 2]), 0])))[
+        1:
+    ]
     if len(strips) < 2:
         return annotated
     boxes, rules, moved = page.boxes.copy(), page.rules.copy(), list(cells)

@@ -12,7 +12,16 @@ from ..inference.processing_spatial_modernbert import SpatialModernBertProcessor
 from .recipe import Recipe
 
 VOCABULARY_SETTINGS = ("vocab_size", "pad_token_id", "bos_token_id", "eos_token_id", "cls_token_id", "sep_token_id")
-LAYER_SETTINGS = ("hidden_size", "intermediate_size", "num_hidden_layers", "num_attention_heads", "hidden_activation", "layer_types", "rope_parameters", "local_attention")
+LAYER_SETTINGS = (
+    "hidden_size",
+    "intermediate_size",
+    "num_hidden_layers",
+    "num_attention_heads",
+    "hidden_activation",
+    "layer_types",
+    "rope_parameters",
+    "local_attention",
+)
 
 
 def principal_components(embeddings: Tensor, size: int) -> Tensor:
@@ -25,7 +34,9 @@ def principal_components(embeddings: Tensor, size: int) -> Tensor:
 def start_model(recipe: Recipe) -> tuple[SpatialModernBertForTableExtraction, SpatialModernBertProcessor]:
     backbone = ModernBertModel.from_pretrained(recipe.backbone, dtype=torch.float32)
     whole = recipe.preset == "paper"
-    inherited = {name: getattr(backbone.config, name) for name in VOCABULARY_SETTINGS + (LAYER_SETTINGS if whole else ())}
+    inherited = {
+        name: getattr(backbone.config, name) for name in VOCABULARY_SETTINGS + (LAYER_SETTINGS if whole else ())
+    }
     config = SpatialModernBertConfig.from_preset(recipe.preset, **inherited | recipe.config)
     model = SpatialModernBertForTableExtraction(config)
     if whole:

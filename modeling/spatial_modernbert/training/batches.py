@@ -54,7 +54,9 @@ class Batches(Dataset[list[Encoding]]):
     def make_pool(self, number: int, process: int) -> list[list[Encoding]]:
         """Batches of about equally many words: several short pages, or a few long ones."""
         rng = np.random.default_rng([*self.seed, number, process + 1])
-        pages = sorted((self.make_page(rng) for _ in range(POOL * self.pages_per_batch)), key=lambda page: len(page["grid_labels"]))
+        pages = sorted(
+            (self.make_page(rng) for _ in range(POOL * self.pages_per_batch)), key=lambda page: len(page["grid_labels"])
+        )
         words = np.cumsum([len(page["grid_labels"]) + 1 for page in pages])
         ends, batches = np.searchsorted(words, words[-1] * np.arange(1, POOL + 1) / POOL) + 1, []
         start = 0

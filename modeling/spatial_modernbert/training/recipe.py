@@ -18,7 +18,9 @@ class Stage:
 
     steps: int
     pages_per_step: int = 32
-    real_sets: dict[str, float] = field(default_factory=dict)  # set name to its share of the pages; the rest are generated
+    real_sets: dict[str, float] = field(
+        default_factory=dict
+    )  # set name to its share of the pages; the rest are generated
     optimizer: str = "adamw"  # or "muon" for the hidden matrices, with AdamW for the rest
     trainer: dict[str, Any] = field(default_factory=dict)  # `TrainingArguments`
 
@@ -40,11 +42,14 @@ class Recipe:
     config: dict[str, Any] = field(default_factory=dict)  # changes to the preset
     grid_sets: dict[str, float] = field(default_factory=dict)  # real table content for the generator, with weights
     prose_set: str | None = None
+    product_set: str | None = None
     augmentation: Augmentation = field(default_factory=Augmentation)
 
     @property
     def needs_data(self) -> bool:
-        return bool(self.grid_sets or self.prose_set or any(stage.real_sets for stage in self.stages))
+        return bool(
+            self.grid_sets or self.prose_set or self.product_set or any(stage.real_sets for stage in self.stages)
+        )
 
 
 def read_recipe(name_or_path: str | Path) -> Recipe:

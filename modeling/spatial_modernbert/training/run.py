@@ -62,7 +62,7 @@ def run_stages(recipe: Recipe, output: Path, data: Path) -> None:
         return pages
 
     real_sets = [[(real_pages(name), share) for name, share in stage.real_sets.items()] for stage in recipe.stages]
-    content = Content.from_folder(data, recipe.grid_sets, recipe.prose_set)
+    content = Content.from_folder(data, recipe.grid_sets, recipe.prose_set, recipe.product_set)
     set_seed(recipe.seed)
     model, processor = start_model(recipe)
     choose_what_learns(model, recipe)
@@ -85,7 +85,9 @@ def run_stages(recipe: Recipe, output: Path, data: Path) -> None:
             seed=(recipe.seed, number),
             processes=arguments.world_size,
         )
-        muon = MuonWithAdamW(model, arguments.learning_rate, arguments.weight_decay) if stage.optimizer == "muon" else None
+        muon = (
+            MuonWithAdamW(model, arguments.learning_rate, arguments.weight_decay) if stage.optimizer == "muon" else None
+        )
         trainer = Trainer(
             model,
             arguments,
@@ -114,6 +116,15 @@ def train(recipe: Recipe, output: Path, data: Path | None = None, processes: int
         run_stages(recipe, output, data or Path())
     else:
         os.environ.setdefault("OMP_NUM_THREADS", str(max(1, torch.get_num_threads() // processes)))
-        launch = LaunchConfig(1, 1, processes, run_id="train", rdzv_backend="c10d", rdzv_endpoint="127.0.0.1:0", local_addr="127.0.0.1", max_restarts=0)
+        launch = LaunchConfig(
+            1,
+            1,
+            processes,
+            run_id="train",
+            rdzv_backend="c10d",
+            rdzv_endpoint="127.0.0.1:0",
+            local_addr="127.0.0.1",
+            max_restarts=0,
+        )
         elastic_launch(launch, run_stages)(recipe, output, data or Path())
     return output / "model"

@@ -45,15 +45,15 @@ class Font:
     def width(self, text: str) -> float:
         return text_width(text, self.name) * self.size * self.stretch
 
-    def wrap(self, text: str, width: float) -> list[list[str]]:
-        """Lines of words; a newline in the text forces a break."""
+    def wrap(self, text: str, width: float, later_width: float | None = None) -> list[list[str]]:
+        """Lines of words; a newline in the text forces a break. `later_width` holds from the second line on."""
         lines: list[list[str]] = []
         space = self.width(" ")
         for paragraph in text.split("\n"):
             used = np.inf
             for word in paragraph.split():
                 length = self.width(word)
-                if used + space + length > width + 0.01:
+                if used + space + length > (later_width if later_width and len(lines) > 1 else width) + 0.01:
                     lines.append([])
                     used = -space
                 lines[-1].append(word)
@@ -80,7 +80,17 @@ class Canvas:
         self.angles.append(angle)
         return len(self.words) - 1
 
-    def write(self, words: list[str], left: float, right: float, top: float, font: Font, align: float = LEFT, *, justify: bool = False) -> list[int]:
+    def write(
+        self,
+        words: list[str],
+        left: float,
+        right: float,
+        top: float,
+        font: Font,
+        align: float = LEFT,
+        *,
+        justify: bool = False,
+    ) -> list[int]:
         """Set one line, and return its words' indices."""
         widths, space = [font.width(word) for word in words], font.width(" ")
         spare = right - left - sum(widths) - space * (len(words) - 1)
@@ -106,11 +116,26 @@ class Canvas:
         self.lines.append((x, top, x, bottom))
 
     def frame(self, left: float, top: float, right: float, bottom: float) -> None:
-        self.lines += [(left, top, right, top), (left, bottom, right, bottom), (left, top, left, bottom), (right, top, right, bottom)]
+        self.lines += [
+            (left, top, right, top),
+            (left, bottom, right, bottom),
+            (left, top, left, bottom),
+            (right, top, right, bottom),
+        ]
 
     def annotated(self) -> AnnotatedPage:
         """The page as our PDF reader would find it."""
-        rules = np.vstack([np.array(self.lines).reshape(-1, 4), shading_to_rules(np.array(self.shading).reshape(-1, 4), reach=0.4)])
+        rules = np.vstack(
+            [np.array(self.lines).reshape(-1, 4), shading_to_rules(np.array(self.shading).reshape(-1, 4), reach=0.4)]
+        )
         bold = np.array([font.bold for font in self.fonts], bool)
-        page = Page(self.words, np.array(self.boxes).reshape(-1, 4), self.width, self.height, np.array(self.angles, int), bold, rules)
+        page = Page(
+            self.words,
+            np.array(self.boxes).reshape(-1, 4),
+            self.width,
+            self.height,
+            np.array(self.angles, int),
+            bold,
+            rules,
+        )
         return AnnotatedPage(page, self.tables)

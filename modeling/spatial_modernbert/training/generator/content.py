@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -21,13 +21,17 @@ MOST_ROWS = 60
 
 def printable(text: str) -> str:
     """Keep to the characters of the PDF standard fonts, and leave out what the reader takes for decoration."""
-    text = TYPED_RULE.sub(" ", LEADER.sub(" ", re.sub(r"(\. ){2,}\.?", " ", text.replace("−", "-").replace("\xad", ""))))
-    return " ".join("".join(filter(str.isprintable, " ".join(text.split()).encode("cp1252", "ignore").decode("cp1252"))).split())
+    text = TYPED_RULE.sub(
+        " ", LEADER.sub(" ", re.sub(r"(\. ){2,}\.?", " ", text.replace("−", "-").replace("\xad", "")))
+    )
+    return " ".join(
+        "".join(filter(str.isprintable, " ".join(text.split()).encode("cp1252", "ignore").decode("cp1252"))).split()
+    )
 
 
 @cache
-def invented_text() -> dict[str, list[str]]:
-    fake = Faker(["en_US", "en_GB"])
+def invented_text(locale: str = "en_US") -> dict[str, list[str]]:
+    fake = Faker(locale)
     fake.seed_instance(0)
     makers = {
         "prose": lambda: fake.paragraph(nb_sentences=8),
@@ -37,25 +41,49 @@ def invented_text() -> dict[str, list[str]]:
         "city": fake.city,
         "street": fake.street_address,
         "job": fake.job,
-        "product": fake.catch_phrase,
+        "postcode": fake.postcode,
+        "phone": fake.phone_number,
+        "email": fake.company_email,
+        "iban": fake.iban,
     }
     return {kind: [printable(make()) for _ in range(300)] for kind, make in makers.items()}
+
+
+def read_texts(folder: Path) -> list[str]:
+    return [text for record in read_records(folder, "train") if (text := printable(record["text"]))]
 
 
 def record_to_grid(record: Record) -> Grid | None:
     """None for a table that is too odd to typeset."""
     source = [cell for cell in record["cells"] if cell["row"] + cell["row_span"] <= MOST_ROWS and cell["text"].strip()]
-    places = [(cell["row"] + row, cell["col"] + col) for cell in source for row in range(cell["row_span"]) for col in range(cell["col_span"])]
+    places = [
+        (cell["row"] + row, cell["col"] + col)
+        for cell in source
+        for row in range(cell["row_span"])
+        for col in range(cell["col_span"])
+    ]
     if not source or len(set(places)) < len(places) or max(len(cell["text"]) for cell in source) > LONGEST_CELL:
         return None
-    header_end = max((cell["row"] + cell["row_span"] for cell in source if cell.get("kind") == "column_header"), default=0)
+    header_end = max(
+        (cell["row"] + cell["row_span"] for cell in source if cell.get("kind") == "column_header"), default=0
+    )
     lower_case = all(cell["text"] == cell["text"].lower() for cell in source)
     cells = []
     for cell in source:
         text = printable(cell["text"])
         text = text[:1].upper() + text[1:] if lower_case else text
         total = cell["col"] == 0 and text.lower().startswith(("total", "net "))
-        cells.append(GridCell(cell["row"], cell["col"], text, cell["row_span"], cell["col_span"], cell["row"] < header_end, total=total))
+        cells.append(
+            GridCell(
+                cell["row"],
+                cell["col"],
+                text,
+                cell["row_span"],
+                cell["col_span"],
+                cell["row"] < header_end,
+                total=total,
+            )
+        )
     grid = Grid.of(cells, financial=any(cell.text.startswith("$") and is_figure(cell.text) for cell in cells))
     if grid.cells and grid.cells[0].col_span == grid.n_cols:  # a title, which pages get from their captions
         grid = grid.part(range(1, grid.n_rows), range(grid.n_cols))
@@ -71,24 +99,39 @@ class Content:
     grid_weights: list[float] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)  # row labels and column headers of the real tables
     headers: list[str] = field(default_factory=list)
+    products: list[str] = field(default_factory=list)
+    locale: str = "en_US"
 
     @classmethod
-    def from_folder(cls, data: Path, grid_sets: Mapping[str, float], prose_set: str | None) -> Content:
+    def from_folder(
+        cls, data: Path, grid_sets: Mapping[str, float], prose_set: str | None, product_set: str | None
+    ) -> Content:
         content = cls(grid_weights=list(grid_sets.values()))
         for name in grid_sets:
-            content.grids.append([grid for record in read_records(data / name, "train") if (grid := record_to_grid(record))])
+            content.grids.append(
+                [grid for record in read_records(data / name, "train") if (grid := record_to_grid(record))]
+            )
         cells = [cell for grids in content.grids for grid in grids for cell in grid.cells if not is_figure(cell.text)]
-        content.labels = sorted({cell.text for cell in cells if cell.col == 0 and not cell.header and len(cell.text) < 140})
+        content.labels = sorted(
+            {cell.text for cell in cells if cell.col == 0 and not cell.header and len(cell.text) < 140}
+        )
         content.headers = sorted({cell.text for cell in cells if cell.header and cell.col and len(cell.text) < 70})
-        if prose_set:
-            content.prose = [text for record in read_records(data / prose_set, "train") if (text := printable(record["text"]))]
+        content.prose = read_texts(data / prose_set) if prose_set else content.prose
+        content.products = read_texts(data / product_set) if product_set else []
         return content
+
+    def in_locale(self, locale: str) -> Content:
+        prose = self.prose if locale.startswith("en") else invented_text(locale)["prose"]
+        return replace(self, locale=locale, prose=prose)
+
+    def product(self, rng: Random) -> str:
+        return rng.choice(self.products) if self.products and rng.random() < 0.6 else self.phrase(rng, 1, 6)
 
     def real_grid(self, rng: Random) -> Grid:
         return rng.choice(rng.choices(self.grids, self.grid_weights)[0])
 
     def pick(self, rng: Random, kind: str) -> str:
-        return rng.choice(invented_text()[kind])
+        return rng.choice(invented_text(self.locale)[kind])
 
     def sentences(self, rng: Random, words: int) -> str:
         return " ".join(rng.choice(self.prose).split()[:words])
@@ -100,7 +143,15 @@ class Content:
         return text.title() if count < 8 and rng.random() < 0.2 else text[:1].upper() + text[1:]
 
     def label(self, rng: Random) -> str:
-        return rng.choice(self.labels) if self.labels and rng.random() < 0.85 else self.phrase(rng, 1, rng.choice([3, 6, 16]))
+        return (
+            rng.choice(self.labels)
+            if self.labels and rng.random() < 0.85
+            else self.phrase(rng, 1, rng.choice([3, 6, 16]))
+        )
 
     def header(self, rng: Random) -> str:
-        return rng.choice(self.headers) if self.headers and rng.random() < 0.85 else self.phrase(rng, 1, rng.choice([2, 6]))
+        return (
+            rng.choice(self.headers)
+            if self.headers and rng.random() < 0.85
+            else self.phrase(rng, 1, rng.choice([2, 6]))
+        )

@@ -5,13 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 
 from .canvas import CENTRE, LEFT, RIGHT
-from .figures import Figures
 from .flow import Flow
 
 
 def paragraph(flow: Flow) -> None:
     text = flow.content.sentences(flow.rng, flow.rng.choice([10, 18, 30, 45, 80]))
-    flow.text(text.rstrip(".,") + flow.rng.choice([".", ".", " as follows:", " (in thousands):"]), justify=flow.chance(0.4))
+    flow.text(
+        text.rstrip(".,") + flow.rng.choice([".", ".", " as follows:", " (in thousands):"]), justify=flow.chance(0.4)
+    )
 
 
 def heading(flow: Flow) -> None:
@@ -19,10 +20,17 @@ def heading(flow: Flow) -> None:
     font = flow.font.scaled(rng.choice([1, 1, rng.uniform(1, 1.7)]), bold=flow.chance(0.8))
     top, indent = flow.y, 0.0
     if flow.chance(0.35) and flow.y + font.size < flow.bottom:
-        number = rng.choice(["{}.", "{}.{}", "Note {}.", "Item {}.", "({})", "{}.{}.1"]).format(rng.randint(1, 19), rng.randint(1, 9))
+        number = rng.choice(["{}.", "{}.{}", "Note {}.", "Item {}.", "({})", "{}.{}.1"]).format(
+            rng.randint(1, 19), rng.randint(1, 9)
+        )
         flow.canvas.write(number.split(), flow.left, flow.right, flow.y, font)
         indent = font.width(number) + font.size * rng.uniform(0.3, 3)
-    flow.text(text.upper() if flow.chance(0.25) else text, font, LEFT if indent else rng.choice([LEFT, LEFT, CENTRE]), indent=indent)
+    flow.text(
+        text.upper() if flow.chance(0.25) else text,
+        font,
+        LEFT if indent else rng.choice([LEFT, LEFT, CENTRE]),
+        indent=indent,
+    )
     if flow.chance(0.15):
         flow.canvas.rule(flow.left, rng.choice([flow.right, min(flow.right, flow.left + font.width(text))]), flow.y)
     elif flow.chance(0.08) and flow.y > top:
@@ -32,9 +40,15 @@ def heading(flow: Flow) -> None:
 def marked_list(flow: Flow, marks: list[str] | None = None) -> None:
     """Bullets, numbered clauses and footnotes."""
     rng = flow.rng
-    mark = rng.choice(marks or ["•", "•", "•", "-", "–", "o", "{0}.", "({0})", "({1})", "{1})", "{0}", "2.{0}", "[{0}]"])
+    mark = rng.choice(
+        marks or ["•", "•", "•", "-", "–", "o", "{0}.", "({0})", "({1})", "{1})", "{0}", "2.{0}", "[{0}]"]
+    )
     font, margin = flow.font.scaled(rng.uniform(0.8, 1)), rng.choice([0, rng.uniform(0, 30)])
-    hang, longest, gap = font.width(mark.format(8, "a")) + rng.uniform(3, 28), rng.choice([5, 12, 30]), rng.choice([0, rng.random()])
+    hang, longest, gap = (
+        font.width(mark.format(8, "a")) + rng.uniform(3, 28),
+        rng.choice([5, 12, 30]),
+        rng.choice([0, rng.random()]),
+    )
     for index in range(rng.randint(1, 3 if marks else 7)):
         if flow.y + font.size > flow.bottom:
             break
@@ -44,35 +58,19 @@ def marked_list(flow: Flow, marks: list[str] | None = None) -> None:
 
 
 def side_by_side_text(flow: Flow) -> None:
-    """Addresses, signatures, or short columns of prose."""
-    rng, count, end = flow.rng, flow.rng.choice([2, 2, 3]), flow.y
-    kind, width = rng.choice(["address", "signature", "prose"]), flow.width / count
-    for index in range(count):
-        column = replace(flow, left=flow.left + index * width, right=flow.left + (index + 1) * width - 14)
-        if kind == "prose":
+    """Signatures, or short columns of prose."""
+    signed = flow.chance(0.5)
+    columns = flow.split([1] * flow.rng.choice([2, 2, 3]), gutter=14)
+    for column in columns:
+        if signed:
+            column.text(flow.rng.choice(["", "", "(Signed)", "/s/ " + flow.content.pick(flow.rng, "name")]))
+            flow.canvas.rule(column.left, column.right - 20, column.y - 1)
+            column.text(
+                flow.content.pick(flow.rng, "name") + flow.rng.choice(["\n", ", "]) + flow.content.pick(flow.rng, "job")
+            )
+        else:
             paragraph(column)
-        elif index == 0 or flow.chance(0.8):
-            if kind == "signature":
-                flow.canvas.rule(column.left, column.right - 20, column.y - 1)
-            else:
-                column.text(rng.choice(["Bill to", "Ship To:", "From", "Supplier", "Customer:", ""]), flow.font.scaled(1, bold=True))
-            for part in ("company", "street", "city", "country")[: rng.randint(3, 4)] if kind == "address" else ("name", "job"):
-                column.text(flow.content.pick(rng, part))
-        end = max(end, column.y)
-    flow.y = end
-
-
-def key_values(flow: Flow) -> None:
-    """A few labelled values, as on a form or a letter."""
-    rng, figures = flow.rng, Figures(flow.rng, financial=False)
-    start, tab = flow.left + flow.width * rng.choice([0, 0, 0.5]), rng.choice([0, 0, 9]) * flow.font.size
-    for key in rng.sample(["Date:", "Invoice no:", "Reference:", "Account:", "Phone:", "Order No.:", "Due date:", "Attn:", "VAT ID:"], rng.randint(1, 4)):
-        value = rng.choice([figures.date(), figures.code()])()
-        value_start = start + max(tab, flow.font.width(key + "  "))
-        if flow.y + flow.font.size < flow.bottom and value_start + flow.font.width(value) < flow.right:
-            flow.canvas.write(key.split(), start, flow.right, flow.y, flow.font)
-            flow.canvas.write(value.split(), value_start, flow.right, flow.y, flow.font)
-            flow.skip(flow.leading, flow.leading)
+    flow.continue_below(columns)
 
 
 def boxed_text(flow: Flow) -> None:
@@ -107,11 +105,22 @@ def chart(flow: Flow) -> None:
     if flow.y + height + 110 > flow.bottom or flow.width < 170:
         return
     if flow.chance(0.7):
-        flow.text(f"{rng.choice(['Figure', 'Chart', 'Fig.'])} {rng.randint(1, 20)}. {flow.phrase(3, 9)}", flow.font.scaled(1, bold=flow.chance(0.6)))
+        flow.text(
+            f"{rng.choice(['Figure', 'Chart', 'Fig.'])} {rng.randint(1, 20)}. {flow.phrase(3, 9)}",
+            flow.font.scaled(1, bold=flow.chance(0.6)),
+        )
     frame_top, top = flow.y + 2, flow.y + 14
     lying = flow.chance(0.25)
-    left, right, base = flow.left + rng.uniform(45, 65) + lying * flow.width / 5, flow.right - 25 - rng.uniform(0, 0.2) * flow.width, top + height
-    step, form, ticks = rng.choice([1, 2, 5, 10, 20, 50, 100, 500, 2000]), rng.choice(["{:,}", "{:,}", "{}%", "{}.0", "${}"]), rng.randint(4, 9)
+    left, right, base = (
+        flow.left + rng.uniform(45, 65) + lying * flow.width / 5,
+        flow.right - 25 - rng.uniform(0, 0.2) * flow.width,
+        top + height,
+    )
+    step, form, ticks = (
+        rng.choice([1, 2, 5, 10, 20, 50, 100, 500, 2000]),
+        rng.choice(["{:,}", "{:,}", "{}%", "{}.0", "${}"]),
+        rng.randint(4, 9),
+    )
     scale = [form.format(step * tick) for tick in range(ticks)]
     year, named = rng.randint(1985, 2020), lying or flow.chance(0.4)
     count = min(rng.randint(3, 14), int(height / font.size / 1.3 if lying else (right - left) / font.size / 3))
@@ -152,14 +161,24 @@ def chart(flow: Flow) -> None:
 def chart_marks(plot: Flow, count: int, largest: float, *, lying: bool) -> None:
     """Bars, stacked bars or points in a plot area, with or without their values."""
     rng, size, height = plot.rng, plot.font.size, plot.bottom - plot.y
-    series, labelled, bars, form = rng.choice([1, 1, 2, 3]), plot.chance(0.65), plot.chance(0.7), rng.choice(["{:.0f}", "{:.1f}", "{:.0f}%"])
+    series, labelled, bars, form = (
+        rng.choice([1, 1, 2, 3]),
+        plot.chance(0.65),
+        plot.chance(0.7),
+        rng.choice(["{:.0f}", "{:.1f}", "{:.0f}%"]),
+    )
     for index in range(count):
         reached = 0.0
         for _ in range(series):
             start, reached = reached, reached + rng.uniform(0.4 if series > 1 else 0.1, 0.95) / series
             if lying:
                 y = plot.bottom - height * (index + 0.5) / count
-                box = (plot.left + start * plot.width, y - 0.35 * height / count, plot.left + reached * plot.width, y + 0.35 * height / count)
+                box = (
+                    plot.left + start * plot.width,
+                    y - 0.35 * height / count,
+                    plot.left + reached * plot.width,
+                    y + 0.35 * height / count,
+                )
                 place = (box[0], box[2], y - size / 2) if series > 1 else (box[2], box[2] + 3 * size, y - size / 2)
             else:
                 x, half = plot.left + plot.width * (index + 0.5) / count, 0.33 * plot.width / count

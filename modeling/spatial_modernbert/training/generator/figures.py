@@ -15,9 +15,9 @@ DATE_FORMATS = ["%B %d, %Y", "%d %B %Y", "%d/%m/%Y", "%m/%d/%y", "%d.%m.%Y", "%Y
 class Figures:
     """One table's conventions. Each method gives a maker of one column's cells."""
 
-    def __init__(self, rng: Random, *, financial: bool) -> None:
+    def __init__(self, rng: Random, *, financial: bool, separators: str | None = None) -> None:
         self.rng = rng
-        thousands, decimal = rng.choice(SEPARATORS[:13] if financial else SEPARATORS)
+        thousands, decimal = separators or rng.choice(SEPARATORS[:13] if financial else SEPARATORS)
         self.marks = str.maketrans({",": thousands.strip("_"), ".": decimal})
         self.negative = rng.choice(["({})"] * (8 if financial else 1) + ["-{}", "-{}", "–{}"])
         self.nil = rng.choice(["—", "—", "-", "–", ""] if financial else ["-", "", "", "n/a", "..", "0", "–", "NA"])
@@ -36,15 +36,37 @@ class Figures:
         return self.number(self.rng.uniform(2.5, 7), self.rng.choice([0, 0, 0, 1, 2]), self.rng.choice([0, 0.1, 0.4]))
 
     def percent(self) -> Maker:
-        number, sign = self.number(2, self.rng.choice([0, 1, 1, 2]), self.rng.choice([0, 0.3]), 0.6), self.rng.choice(["%", "%", " %", ""])
+        number, sign = (
+            self.number(2, self.rng.choice([0, 1, 1, 2]), self.rng.choice([0, 0.3]), 0.6),
+            self.rng.choice(["%", "%", " %", ""]),
+        )
         return lambda: text + sign if (text := number()) != self.nil else text
 
     def statistic(self) -> Maker:
         rng = self.rng
-        first, second = self.number(rng.uniform(0, 4), rng.randint(0, 3), rng.choice([0, 0, 0.3]), 0.5), self.number(rng.uniform(0, 2), rng.randint(1, 2), 0, 0.4)
-        form = rng.choice(["{0}"] * 10 + ["{0} ({1})", "{0} ({1}%)", "{0} ± {1}", "({1}–{2})", "{0} ({1}, {2})", "{1} - {2}", "{0}\n({1})", "({1})"])
+        first, second = (
+            self.number(rng.uniform(0, 4), rng.randint(0, 3), rng.choice([0, 0, 0.3]), 0.5),
+            self.number(rng.uniform(0, 2), rng.randint(1, 2), 0, 0.4),
+        )
+        form = rng.choice(
+            ["{0}"] * 10
+            + [
+                "{0} ({1})",
+                "{0} ({1}%)",
+                "{0} ± {1}",
+                "({1}–{2})",
+                "{0} ({1}, {2})",
+                "{1} - {2}",
+                "{0}\n({1})",
+                "({1})",
+            ]
+        )
         stars = [""] * rng.choice([3, 200]) + ["*", "**"]
-        return lambda: form.format(text, second() or 0, second() or 0) + rng.choice(stars) if (text := first()) != self.nil else text
+        return lambda: (
+            form.format(text, second() or 0, second() or 0) + rng.choice(stars)
+            if (text := first()) != self.nil
+            else text
+        )
 
     def date(self) -> Maker:
         form = self.rng.choice(DATE_FORMATS)
@@ -52,4 +74,6 @@ class Figures:
 
     def code(self) -> Maker:
         form = self.rng.choice(["##.#", "##.##", "??-####", "######", "?###", "###-#####", "#", "??", "#-?", "?## ###"])
-        return lambda: "".join(self.rng.choice({"#": "0123456789", "?": "ABCDEFGHKMPRSTX"}.get(mark, mark)) for mark in form)
+        return lambda: "".join(
+            self.rng.choice({"#": "0123456789", "?": "ABCDEFGHKMPRSTX"}.get(mark, mark)) for mark in form
+        )

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from random import Random
 
 from .canvas import LEFT, Canvas, Font
@@ -34,12 +36,23 @@ class Flow:
     def skip(self, fewest_lines: float, most_lines: float) -> None:
         self.y += self.font.size * self.rng.uniform(fewest_lines, most_lines)
 
-    def text(self, text: str, font: Font | None = None, align: float = LEFT, *, indent: float = 0, justify: bool = False) -> None:
+    def split(self, shares: Sequence[float], gutter: float) -> list[Flow]:
+        edges = [self.left + (self.width + gutter) * share / sum(shares) for share in accumulate(shares, initial=0)]
+        return [replace(self, left=left, right=right - gutter) for left, right in pairwise(edges)]
+
+    def continue_below(self, columns: Sequence[Flow]) -> None:
+        self.y = max(column.y for column in columns)
+
+    def text(
+        self, text: str, font: Font | None = None, align: float = LEFT, *, indent: float = 0, justify: bool = False
+    ) -> None:
         """Set running text, as far as the column's foot."""
         font = font or self.font
         lines = font.wrap(text, self.width - indent)
         for index, line in enumerate(lines):
             if self.y + font.size > self.bottom:
                 break
-            self.canvas.write(line, self.left + indent, self.right, self.y, font, align, justify=justify and index < len(lines) - 1)
+            self.canvas.write(
+                line, self.left + indent, self.right, self.y, font, align, justify=justify and index < len(lines) - 1
+            )
             self.y += font.size * self.leading

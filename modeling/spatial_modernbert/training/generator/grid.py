@@ -70,5 +70,7 @@ class Grid:
             kept_rows = [index for index, row in enumerate(rows) if row in cell.rows]
             kept_cols = [index for index, col in enumerate(cols) if col in cell.cols] if kept_rows else []
             if kept_cols:
-                cells.append(replace(cell, row=kept_rows[0], row_span=len(kept_rows), col=kept_cols[0], col_span=len(kept_cols)))
+                cells.append(
+                    replace(cell, row=kept_rows[0], row_span=len(kept_rows), col=kept_cols[0], col_span=len(kept_cols))
+                )
         return Grid.of(cells, financial=self.financial)

@@ -10,23 +10,52 @@ from .content import Content
 from .figures import Figures, Maker
 from .grid import Grid, GridCell
 
-PERIODS = ["Year Ended", "Years ended", "Three Months Ended", "Six Months Ended", "Nine months ended", "As of", "As at", "For the year ended", "Fiscal Year Ended", ""]
+PERIODS = [
+    "Year Ended",
+    "Years ended",
+    "Three Months Ended",
+    "Six Months Ended",
+    "Nine months ended",
+    "As of",
+    "As at",
+    "For the year ended",
+    "Fiscal Year Ended",
+    "",
+]
 DAYS = ["December 31,", "June 30,", "March 31,", "September 30,", "31 December", "30 June", "31 March", "January 28,"]
-UNIT_NOTES = ["(in millions)", "(In thousands)", "(dollars in millions)", "(in thousands, except per share data)", "($ in millions)", "(Unaudited)", "€ million", "In millions of USD", "(In millions, except percentages)"]
+UNIT_NOTES = [
+    "(in millions)",
+    "(In thousands)",
+    "(dollars in millions)",
+    "(in thousands, except per share data)",
+    "($ in millions)",
+    "(Unaudited)",
+    "€ million",
+    "In millions of USD",
+    "(In millions, except percentages)",
+]
 UNITS = ["$", "$'000", "£m", "€m", "US$", "£'000", "$000", "EUR m", "(Unaudited)", "HK$'000"]
 CHANGES = ["Change", "% Change", "$ Change", "Increase (Decrease)", "Variance", "%", "Percent Change"]
-MEASURES = [["Amount", "%"], ["No.", "%"], ["Number", "Percent"], ["Mean", "SD"], ["N", "Rate", "(95% CI)"], ["Male", "Female", "Total"], ["Shares", "Amount"], ["Level 1", "Level 2", "Level 3", "Total"], ["Min", "Max"], ["Q1", "Q2", "Q3", "Q4"]]
-SHORT_ANSWERS = [["Yes", "No"], ["X", ""], ["X", "", "", ""], ["Low", "Medium", "High"], ["•", ""], ["N/A", "None", "Annual", "Monthly", "Not applicable"]]
-LEDGER_COLUMNS = {
-    "code": ["Item", "SKU", "No.", "Pos.", "Code", "Ref", "Art.-Nr.", "Part No."],
-    "date": ["Date", "Value date", "Datum", "Posted", "Delivery date"],
-    "description": ["Description", "Details", "Product", "Particulars", "Bezeichnung", "Désignation", "Item description"],
-    "quantity": ["Qty", "Quantity", "Menge", "Hours", "Units"],
-    "price": ["Unit price", "Rate", "Price", "Debit", "Paid out", "Einzelpreis", "Withdrawals"],
-    "rate": ["VAT %", "Tax", "Discount", "GST"],
-    "credit": ["Credit", "Paid in", "Tax amount", "Deposits", "Net"],
-    "amount": ["Amount", "Total", "Line total", "Balance", "Betrag", "Montant"],
-}
+MEASURES = [
+    ["Amount", "%"],
+    ["No.", "%"],
+    ["Number", "Percent"],
+    ["Mean", "SD"],
+    ["N", "Rate", "(95% CI)"],
+    ["Male", "Female", "Total"],
+    ["Shares", "Amount"],
+    ["Level 1", "Level 2", "Level 3", "Total"],
+    ["Min", "Max"],
+    ["Q1", "Q2", "Q3", "Q4"],
+]
+SHORT_ANSWERS = [
+    ["Yes", "No"],
+    ["X", ""],
+    ["X", "", "", ""],
+    ["Low", "Medium", "High"],
+    ["•", ""],
+    ["N/A", "None", "Annual", "Monthly", "Not applicable"],
+]
 
 Header = list[tuple[str, list[str]]]  # groups of (parent, leaves); an empty parent means leaves only
 
@@ -38,7 +67,9 @@ def header_cells(groups: Header, stubs: list[str], *, tall_leaves: bool) -> list
     for parent, leaves in [("", stubs), *groups]:
         cells.append(GridCell(0, col, parent, col_span=len(leaves), header=True))
         span = depth if tall_leaves and not parent else 1
-        cells += [GridCell(depth - span, col + index, leaf, row_span=span, header=True) for index, leaf in enumerate(leaves)]
+        cells += [
+            GridCell(depth - span, col + index, leaf, row_span=span, header=True) for index, leaf in enumerate(leaves)
+        ]
         col += len(leaves)
     return [cell for cell in cells if cell.text]
 
@@ -85,21 +116,30 @@ def financial_grid(rng: Random, content: Content, rows: int) -> Grid:
     if extra < 0.12:
         cells = add_header_row(cells, rng.choice(UNIT_NOTES), cols, on_top=False)
     elif extra < 0.2:
-        cells = add_header_row(cells, f"{rng.choice(PERIODS)} {rng.choice(DAYS)} {rng.randint(2005, 2027)}", cols, on_top=True)
+        cells = add_header_row(
+            cells, f"{rng.choice(PERIODS)} {rng.choice(DAYS)} {rng.randint(2005, 2027)}", cols, on_top=True
+        )
     elif extra < 0.28:
         row, unit = max(cell.rows.stop for cell in cells), rng.choice(UNITS)
         cells += [GridCell(row, col, unit, header=True) for col in cols]
+    elif extra < 0.32:
+        cells = add_header_row(cells, rng.choice(UNIT_NOTES), range(1), on_top=False)
     if rng.random() < 0.05:
         cells = []
     amount, currency = figures.amount(), rng.choice(["$", "$", "$", "$ ", "", "", "€", "£"])
     is_percent = ["%" in leaf or "Percent" in leaf or rng.random() < 0.05 for leaf in leaves]
     makers = [figures.percent() if percent else amount for percent in is_percent]
-    section_share, total_share, signs = rng.choice([0, 0.1, 0.25]), rng.choice([0, 0.1, 0.2]), rng.choice([0, 0, 0, 1])
+    section_share, total_share, signs = (
+        rng.choice([0, 0.1, 0.2, 0.3]),
+        rng.choice([0, 0.1, 0.25]),
+        rng.choice([0, 0, 0, 1]),
+    )
     first = max((cell.rows.stop for cell in cells), default=0)
     indent, opening, colon = 0, True, rng.choice([":", ""])
     for row in range(first, first + rows):
         last, label = row == first + rows - 1, content.label(rng)
-        if not last and rng.random() < section_share * (3 if row == first else 1):
+        follows_total = row == first or (cells[-1].total and cells[-1].row == row - 1)
+        if not last and rng.random() < section_share * (3 if follows_total else 0.6):
             indent = rng.choice([0, 0, indent and 1])
             cells.append(GridCell(row, 0, label.rstrip(":") + colon, indent=indent))
             indent += 1
@@ -133,7 +173,9 @@ def label_maker(rng: Random, content: Content) -> Maker:
     return partial(content.pick, rng, kind)
 
 
-def body_cells(rng: Random, makers: list[Maker], rows: range, *, grouped: bool, section: Maker | None) -> list[GridCell]:
+def body_cells(
+    rng: Random, makers: list[Maker], rows: range, *, grouped: bool, section: Maker | None
+) -> list[GridCell]:
     """With `grouped`, the first column's cells span several rows; `section` makes rows that hold a label alone."""
     cells, row = [], rows.start
     while row < rows.stop:
@@ -152,11 +194,15 @@ def statistical_grid(rng: Random, content: Content, rows: int) -> Grid:
 
     def names(count: int) -> list[str]:
         year, note = rng.randint(1985, 2022), rng.choice([""] * 6 + ["\n(%)", f"\n(n = {rng.randint(9, 999)})", " (%)"])
-        return [str(year + index) for index in range(count)] if rng.random() < 0.3 else [content.header(rng) + note for _ in range(count)]
+        return (
+            [str(year + index) for index in range(count)]
+            if rng.random() < 0.3
+            else [content.header(rng) + note for _ in range(count)]
+        )
 
     shape = rng.random()
     if shape < 0.5:
-        groups: Header = [("", names(rng.choice([1, 2, 2, 3, 3, 4, 5, 6, 8, 12])))]
+        groups: Header = [("", names(rng.choice([1, 2, 2, 3, 3, 4, 5, 6, 8, 12] * 3 + [16, 22])))]
     elif shape < 0.8:
         leaves = rng.choice([rng.choice(MEASURES), names(rng.randint(2, 3))])
         groups = [(parent, leaves) for parent in names(rng.randint(1, 12 // len(leaves) - rng.choice([0, 1, 2])))]
@@ -165,16 +211,30 @@ def statistical_grid(rng: Random, content: Content, rows: int) -> Grid:
     stubs = [rng.choice(["", content.header(rng), content.header(rng)]) for _ in range(1 + grouped)]
     cells = header_cells(groups, stubs, tall_leaves=True)
     count = sum(len(leaves) for _, leaves in groups)
-    if count > 2 and rng.random() < 0.1:
+    if grouped and stubs[0] and not stubs[1]:
+        cells = [replace(cell, col_span=2) if cell.col == 0 else cell for cell in cells]
+    if count > 1 and rng.random() < 0.15:
         cells = add_header_row(cells, content.header(rng), range(len(stubs), len(stubs) + count), on_top=True)
         cells = [replace(cell, row=0, row_span=cell.row_span + 1) if cell.col < len(stubs) else cell for cell in cells]
-    kinds = [rng.choice([figures.statistic, figures.statistic, figures.percent, figures.amount])() for _ in range(rng.choice([1, 2, count]))]
+    kinds = [
+        rng.choice([figures.statistic, figures.statistic, figures.percent, figures.amount])()
+        for _ in range(rng.choice([1, 2, count]))
+    ]
     makers = [label_maker(rng, content) for _ in stubs] + [kinds[col % len(kinds)] for col in range(count)]
     first = max(cell.rows.stop for cell in cells)
     section = partial(content.label, rng) if rng.random() < 0.25 else None
     cells += body_cells(rng, makers, range(first, first + rows), grouped=grouped, section=section)
+    if section and count > 1 and rng.random() < 0.25:  # the sections are named over the figures, not in the stub
+        filled = {cell.row for cell in cells if cell.col}
+        cells = [
+            cell if cell.row in filled or cell.header else replace(cell, col=len(stubs), col_span=count)
+            for cell in cells
+        ]
     if rng.random() < 0.3:
-        cells += [GridCell(first + rows, col, make() if col >= len(stubs) else "Total" * (col == 0), total=True) for col, make in enumerate(makers)]
+        cells += [
+            GridCell(first + rows, col, make() if col >= len(stubs) else "Total" * (col == 0), total=True)
+            for col, make in enumerate(makers)
+        ]
     return Grid.of(cells)
 
 
@@ -196,38 +256,14 @@ def text_grid(rng: Random, content: Content, rows: int) -> Grid:
         return rng.choice(options)
 
     count = rng.choice([2, 2, 3, 3, 4, 5, 6])
-    makers = [rng.choice([label_maker(rng, content), partial(content.phrase, rng, 1, 5)])] + [column() for _ in range(count - 1)]
+    makers = [rng.choice([label_maker(rng, content), partial(content.phrase, rng, 1, 5)])] + [
+        column() for _ in range(count - 1)
+    ]
     first = int(count > 2 or rng.random() < 0.85)
     cells = [GridCell(0, col, content.header(rng), header=True) for col in range(count * first)]
     section = partial(content.label, rng) if rng.random() < 0.1 else None
     body = range(first, first + max(2, rows // 2))
     return Grid.of(cells + body_cells(rng, makers, body, grouped=count > 2 and rng.random() < 0.25, section=section))
-
-
-def ledger_grid(rng: Random, content: Content, rows: int) -> Grid:
-    """The lines of an invoice, an order or a bank statement."""
-    figures = Figures(rng, financial=False)
-    figures.nil, figures.nil_share = "", 0
-    money, form = figures.number(rng.uniform(2.5, 5), 2, rng.choice([0, 0.2])), rng.choice(["{}", "{}", "{}", "${}", "{} €", "£{}"])
-    gaps, detail, unit = rng.choice([0, 0, 0.5]), rng.choice([0, 0.3, 0.8]), rng.choice(["", "", "", " pcs", " kg"])
-    subject = rng.choice(["product", "company"])
-
-    def amount(missing: float) -> str:
-        return "" if rng.random() < missing else form.format(money())
-
-    makers: dict[str, Maker] = {
-        "code": figures.code(),
-        "date": figures.date(),
-        "description": lambda: content.pick(rng, subject) + ("\n" + content.phrase(rng, 2, 10)) * (rng.random() < detail),
-        "quantity": lambda: f"{rng.choice([1, 1, 2, 3, 5, 10, 24, 150])}{unit}",
-        "price": partial(amount, gaps),
-        "rate": lambda: f"{rng.choice([0, 5, 7, 19, 20, 21])}%",
-        "credit": partial(amount, gaps),
-        "amount": partial(amount, 0),
-    }
-    columns = [name for name in makers if name in ("description", "price", "amount") or rng.random() < 0.5]
-    cells = [GridCell(0, col, rng.choice(LEDGER_COLUMNS[name]), header=True) for col, name in enumerate(columns)]
-    return Grid.of(cells + body_cells(rng, [makers[name] for name in columns], range(1, 1 + rows), grouped=False, section=None))
 
 
 def restyle_real_grid(rng: Random, content: Content, rows: int) -> Grid:
@@ -250,6 +286,6 @@ def restyle_real_grid(rng: Random, content: Content, rows: int) -> Grid:
 
 
 def random_grid(rng: Random, content: Content) -> Grid:
-    kinds = [financial_grid, statistical_grid, text_grid, ledger_grid, restyle_real_grid]
-    make = rng.choices(kinds, [26, 22, 12, 6, 34 * bool(content.grids)])[0]
-    return make(rng, content, rng.choice([1, 2, 3, 3, 4, 5, 6, 7, 8, 10, 12, 16, 22, 36]))
+    kinds = [financial_grid, statistical_grid, text_grid, restyle_real_grid]
+    make = rng.choices(kinds, [30, 25, 13, 32 * bool(content.grids)])[0]
+    return make(rng, content, rng.choice([1, 2, 3, 3, 4, 5, 6, 7, 8, 10, 12, 16, 22, 36] * 4 + [60, 90]))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from random import Random
 
 from . import distractors
+from .business import business_page
 from .canvas import CENTRE, LEFT, RIGHT, Canvas, Font
 from .content import Content
 from .flow import Flow
@@ -16,17 +17,22 @@ from .table_drawing import TableDrawing
 from .table_layout import lay_out
 
 PAGE_SIZES = [(612, 792)] * 5 + [(595, 842)] * 5 + [(792, 612), (842, 595)]
+BUSINESS_SHARE = 0.2
 
 
 def caption(flow: Flow, *, financial: bool) -> None:
     rng, font = flow.rng, flow.font.scaled(flow.rng.uniform(0.9, 1.2), bold=flow.chance(0.65))
     align = rng.choice([LEFT, LEFT, CENTRE])
-    if financial and flow.chance(0.6):
-        flow.text(f"The following table {rng.choice(['presents', 'summarizes', 'shows'])} {flow.phrase(3, 22).lower()}:")
+    if financial and flow.chance(0.45):
+        flow.text(
+            f"The following table {rng.choice(['presents', 'summarizes', 'shows'])} {flow.phrase(3, 22).lower()}:"
+        )
+    elif financial and flow.chance(0.25):
+        distractors.heading(flow)
     elif financial:
         flow.text(flow.phrase(2, 6).upper() if flow.chance(0.4) else flow.phrase(1, 7), font, align)
-        if flow.chance(0.4):
-            flow.text(rng.choice(UNIT_NOTES), font, align)
+        if flow.chance(0.5):
+            flow.text(rng.choice(UNIT_NOTES), rng.choice([font, flow.font.scaled(rng.uniform(0.7, 1))]), align)
     else:
         number = f"{rng.choice(['Table', 'Table', 'TABLE', 'Exhibit'])} {rng.randint(1, 20)}{rng.choice(['.', ':', '', '.2', '-1.'])}"
         if align == LEFT and flow.chance(0.3):
@@ -44,7 +50,11 @@ def notes(flow: Flow) -> None:
         flow.y = footnotes.y
         return
     for _ in range(flow.rng.choice([1, 1, 2, 3])):
-        flow.text(flow.rng.choice(["Source: ", "Source: ", "Note: ", "NOTE: ", "* ", "(1) ", ""]) + flow.phrase(2, flow.rng.choice([6, 25])), small)
+        flow.text(
+            flow.rng.choice(["Source: ", "Source: ", "Note: ", "NOTE: ", "* ", "(1) ", ""])
+            + flow.phrase(2, flow.rng.choice([6, 25])),
+            small,
+        )
 
 
 def table(flow: Flow) -> None:
@@ -63,8 +73,10 @@ def table(flow: Flow) -> None:
         if layout is None:
             return
         left = flow.left + (flow.width - layout.xs[-1]) * rng.choice([LEFT, CENTRE])
-        framed = captioned and not grid.financial and layout.xs[-1] > 200 and flow.chance(0.15)
+        framed = captioned and not grid.financial and layout.xs[-1] > 200 and flow.chance(0.2)
         around = replace(flow, left=left + 4, right=left + layout.xs[-1] - 4, y=flow.y + 3) if framed else replace(flow)
+        if not framed and layout.xs[-1] > 200 and flow.chance(0.5):
+            around.left, around.right = left, left + layout.xs[-1]
         if captioned:
             around.bottom = flow.y + 4.9 * flow.font.size
             caption(around, financial=grid.financial)
@@ -84,17 +96,19 @@ def table(flow: Flow) -> None:
 def shuffled_body(grid: Grid, rng: Random) -> Grid:
     """The same table with other figures, as for another year."""
     figures = [cell.text for cell in grid.cells if cell.col and not cell.header and is_figure(cell.text)]
-    cells = [replace(cell, text=rng.choice(figures)) if cell.text in figures and cell.col and not cell.header else cell for cell in grid.cells]
+    cells = [
+        replace(cell, text=rng.choice(figures)) if cell.text in figures and cell.col and not cell.header else cell
+        for cell in grid.cells
+    ]
     return replace(grid, cells=cells)
 
 
 def table_beside_something(flow: Flow) -> None:
-    middle, gap = flow.left + flow.width * flow.rng.uniform(0.42, 0.58), flow.rng.uniform(10, 20)
-    halves = [replace(flow, right=middle - gap), replace(flow, left=middle + gap)]
+    halves = flow.split([1, flow.rng.uniform(0.7, 1.4)], gutter=flow.rng.uniform(20, 40))
     flow.rng.shuffle(halves)
     table(halves[0])
     flow.rng.choice([table, distractors.paragraph, distractors.chart])(halves[1])
-    flow.y = max(half.y for half in halves)
+    flow.continue_below(halves)
 
 
 def page_furniture(flow: Flow) -> None:
@@ -102,7 +116,15 @@ def page_furniture(flow: Flow) -> None:
     rng, font, canvas = flow.rng, flow.font.scaled(flow.rng.uniform(0.7, 1)), flow.canvas
     for y in (flow.y - rng.uniform(20, 32), flow.bottom + rng.uniform(8, 20)):
         for align in rng.sample([LEFT, CENTRE, RIGHT], rng.choice([0, 1, 1, 2, 3])):
-            text = rng.choice([str(rng.randint(1, 200)), f"Page {rng.randint(1, 9)}", flow.phrase(1, 5), "Table of Contents", flow.content.pick(rng, "company")])
+            text = rng.choice(
+                [
+                    str(rng.randint(1, 200)),
+                    f"Page {rng.randint(1, 9)}",
+                    flow.phrase(1, 5),
+                    "Table of Contents",
+                    flow.content.pick(rng, "company"),
+                ]
+            )
             canvas.write(font.wrap(text, flow.width / 3 - 10)[0], flow.left, flow.right, y, font, align)
         if flow.chance(0.2):
             canvas.rule(flow.left, flow.right, y + font.size + 2 if y < flow.y else y - 3)
@@ -116,9 +138,22 @@ def generate_page(seed: int | str, content: Content | None = None) -> Canvas:
     rng = Random(seed)
     canvas = Canvas(*rng.choice(PAGE_SIZES))
     family = rng.choices(["Helvetica", "Times-Roman", "Courier"], [48, 48, 4])[0]
-    font = Font(family, rng.uniform(7.5, 12), rng.uniform(0.84, 1.12))
+    font = Font(family, rng.uniform(7.5, 12) if rng.random() < 0.95 else rng.uniform(5.5, 7.5), rng.uniform(0.84, 1.12))
     margin, leading = rng.uniform(24, 85), rng.choice([rng.uniform(1.1, 1.3)] * 3 + [rng.uniform(1.3, 1.9)])
-    body = Flow(canvas, content or Content(), rng, font, leading, margin, canvas.width - margin, rng.uniform(40, 90), canvas.height - rng.uniform(40, 80))
+    body = Flow(
+        canvas,
+        content or Content(),
+        rng,
+        font,
+        leading,
+        margin,
+        canvas.width - margin,
+        rng.uniform(40, 90),
+        canvas.height - rng.uniform(40, 80),
+    )
+    if rng.random() < BUSINESS_SHARE:
+        business_page(body)
+        return canvas
     page_furniture(body)
     tables = rng.choice([0, 3, 5, 5, 8, 8, 16])
     blocks = {
@@ -129,18 +164,14 @@ def generate_page(seed: int | str, content: Content | None = None) -> Canvas:
         distractors.marked_list: 0.9,
         distractors.chart: rng.choice([0, 0.3, 2]),
         distractors.side_by_side_text: 0.3,
-        distractors.key_values: 0.2,
         distractors.boxed_text: 0.2,
         distractors.diagram: 0.2,
     }
     # Most pages are short: attention costs the square of the length, and a long page teaches little more.
-    budget, columns = rng.choice([90, 130, 170, 220, 300, 420, 650]), rng.choice([1] * 7 + [2])
-    gutter = rng.uniform(14, 32)
-    width = (body.width + gutter) / columns
-    for column in range(columns):
-        flow = replace(body, left=body.left + column * width, right=body.left + (column + 1) * width - gutter)
-        if columns > 1:
-            blocks |= {table_beside_something: 0, distractors.side_by_side_text: 0, distractors.diagram: 0}
+    budget, columns = rng.choice([90, 130, 170, 220, 300, 420, 600] * 6 + [1100]), rng.choice([1] * 7 + [2])
+    if columns > 1:
+        blocks |= {table_beside_something: 0, distractors.side_by_side_text: 0, distractors.diagram: 0}
+    for column, flow in enumerate(body.split([1] * columns, gutter=rng.uniform(14, 32))):
         for _ in range(30):
             if flow.y > flow.bottom - 25 or len(canvas.words) > budget * (column + 1) / columns:
                 break

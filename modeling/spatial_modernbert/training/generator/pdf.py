@@ -25,7 +25,9 @@ def draw_pdf(canvases: Iterable[Canvas]) -> bytes:
         for x0, y0, x1, y1 in canvas.lines:
             pdf.line(x0, height - y0, x1, height - y1)
         text = pdf.beginText()
-        for word, (x0, y0, _, y1), font, angle in zip(canvas.words, canvas.boxes, canvas.fonts, canvas.angles, strict=True):
+        for word, (x0, y0, _, y1), font, angle in zip(
+            canvas.words, canvas.boxes, canvas.fonts, canvas.angles, strict=True
+        ):
             text.setFont(font.name, font.size)
             if angle:
                 text.setTextTransform(0, font.stretch, -1, 0, x0 + ASCENT * font.size, height - y1)

@@ -31,7 +31,7 @@ class TableStyle:
     header_squeeze: float  # 0 wraps a header at every space, 1 at none
     even_columns: bool
     fill: float  # share of the spare width that the table takes
-    stub_share: float  # share of that which goes to the first column alone
+    stub_share: float  # share of that which goes to the widest column alone
     figure_align: float
     figures_inset: bool  # right-aligned figures stand as a block in the middle of their column
     text_align: float
@@ -48,44 +48,65 @@ class TableStyle:
     centred_sections: bool
     sideways_header: bool
     footnote_share: float
+    header_scale: float
+    justified: bool
+    ruled_totals: bool  # rules across the whole table, not only under the figures
+    overflowing_sections: bool  # a section's label runs on over the empty cells beside it
+    overflowing_details: bool  # the lines under an item's name run on beneath its figures
+    blank_rows: bool  # the gaps between sections are ruled as empty rows
+    total_align: float
+    bold_column: int | None
+    underline_share: float
 
     @classmethod
     def random(cls, rng: Random, *, financial: bool, wordy: bool) -> TableStyle:
         def chance(share: float) -> bool:
             return rng.random() < share
 
-        weights = [6, 10, 2, 10, 66, 6] if financial else [55, 18, 3, 12, 6, 6] if wordy else [42, 13, 9, 24, 7, 5]
+        weights = [8, 12, 2, 24, 48, 6] if financial else [55, 18, 3, 12, 6, 6] if wordy else [42, 13, 9, 24, 7, 5]
         ruling = rng.choices(RULINGS, weights)[0]
         boxed, accounts = ruling == "grid", ruling == "accounts"
         leading = rng.uniform(1.08, 1.32)
         pad_y = rng.choice([0, 0.03, 0.1, 0.15, 0.25, 0.4, 0.7]) * rng.uniform(0.6, 1.2)
         if wordy and ruling not in ("grid", "rows"):
             pad_y += rng.uniform(0.1, 0.4)  # or no reader could tell the rows apart
-        valign = rng.choice([TOP, TOP, TOP, MIDDLE] if wordy else [BOTTOM] * 6 + [TOP, MIDDLE] if financial else [TOP, TOP, MIDDLE, MIDDLE, BOTTOM])
+        valign = rng.choice(
+            [TOP, TOP, TOP, MIDDLE]
+            if wordy
+            else [BOTTOM] * 6 + [TOP, MIDDLE]
+            if financial
+            else [TOP, TOP, MIDDLE, MIDDLE, BOTTOM]
+        )
         spanning_sections = chance(0.7 if boxed else 0.05 if financial else 0.15)
         return cls(
             ruling=ruling,
             outer_sides=chance(0.85 if boxed else 0.5 if ruling == "columns" else 0 if accounts else 0.15),
             striped=chance(0.5 if accounts else 0.12),
             shaded_header=chance(0.05 if accounts else 0.25),
-            pad_x=rng.uniform(0.2, 0.8) if boxed else rng.uniform(0.35, 1.1),
+            pad_x=rng.uniform(0.12, 0.8) if boxed else rng.uniform(0.18, 1.0),
             pad_y=pad_y,
             leading=leading,
             section_gap=rng.choice([0, 0, rng.uniform(0.2, 1.3)]),
-            indent=rng.choice([0, rng.uniform(0.5, 2), rng.uniform(0.5, 2)]),
-            hanging_indent=rng.uniform(0.4, 1.5) if chance(0.6 if financial else 0.1 if boxed or wordy else 0.35) else 0,
+            indent=0 if chance(0.4) else rng.uniform(0.5, 2),
+            hanging_indent=rng.uniform(0.4, 1.5)
+            if chance(0.6 if financial else 0.1 if boxed or wordy else 0.35)
+            else 0,
             header_squeeze=rng.choice([0, 0.1, 0.3, 0.5, 1]),
             even_columns=chance(0.6),
             fill=rng.choice([1, 1, rng.random()]),
             stub_share=rng.uniform(0.5, 1) if financial and chance(0.8) else rng.choice([0, 0, rng.random()]),
-            figure_align=RIGHT if financial and chance(0.9) else rng.choice([RIGHT, RIGHT, CENTRE, CENTRE, LEFT] if chance(0.6) else [RIGHT, CENTRE]),
+            figure_align=RIGHT
+            if financial and chance(0.9)
+            else rng.choice([RIGHT, RIGHT, CENTRE, CENTRE, LEFT] if chance(0.6) else [RIGHT, CENTRE]),
             figures_inset=chance(0.05 if financial else 0.3),
             text_align=rng.choice([LEFT, LEFT, CENTRE] if not wordy else [LEFT] * 7 + [CENTRE]),
             stub_align=CENTRE if not financial and chance(0.12) else LEFT,
             header_align=rng.choice([CENTRE, CENTRE, None]),
             body_valign=valign,
             label_valign=rng.choice([TOP, MIDDLE]),
-            header_valign=BOTTOM if accounts or (financial and not boxed) else rng.choice([TOP, MIDDLE, MIDDLE, BOTTOM, BOTTOM]),
+            header_valign=BOTTOM
+            if accounts or (financial and not boxed)
+            else rng.choice([TOP, MIDDLE, MIDDLE, BOTTOM, BOTTOM]),
             signs_apart=chance(0.8 if financial else 0.15),
             bold_header=chance(0.7),
             bold_sections=chance(0.55),
@@ -94,4 +115,13 @@ class TableStyle:
             centred_sections=spanning_sections and chance(0.25 if boxed else 0.7),
             sideways_header=not financial and not wordy and chance(0.025),
             footnote_share=rng.choice([0, 0, 0, 0.12]),
+            header_scale=rng.choice([1, 1, rng.uniform(0.75, 1.1)]),
+            justified=chance(0.15 if boxed else 0.1 if wordy else 0),
+            ruled_totals=chance(0.25 if accounts else 0.75 if financial else 0.4),
+            overflowing_sections=not boxed and ruling != "columns" and chance(0.6),
+            overflowing_details=False,
+            blank_rows=chance(0.3),
+            total_align=RIGHT if chance(0.08) else LEFT,
+            bold_column=rng.choice([0, 1, 1]) if chance(0.2) else None,
+            underline_share=rng.choice([0] * 12 + [0.1, 0.5]),
         )

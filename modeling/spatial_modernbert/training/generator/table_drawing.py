@@ -25,7 +25,9 @@ class TableDrawing:
             if not set_cell.cell.header and set_cell.cell.col_span == 1:
                 columns[set_cell.cell.col].append(set_cell)
         self.numeric = [2 * sum(is_figure(c.cell.text) for c in column) >= len(column) for column in columns]
-        self.widest = [max((c.font.width(" ".join(line)) for c in column for line in c.lines), default=0) for column in columns]
+        self.widest = [
+            max((c.font.width(" ".join(line)) for c in column for line in c.lines), default=0) for column in columns
+        ]
 
     def draw(self) -> None:
         cells = []
@@ -49,38 +51,50 @@ class TableDrawing:
     def alignment(self, cell: GridCell) -> float:
         style = self.style
         if cell.col == 0 and cell.row in self.layout.sections:
-            return CENTRE if style.centred_sections else style.stub_align
+            return CENTRE if style.centred_sections else LEFT if style.overflowing_sections else style.stub_align
+        if cell.total and not is_figure(cell.text) and style.total_align == RIGHT:
+            return RIGHT
         if cell.col == 0:
-            return CENTRE if cell.header and style.ruling == "grid" and style.header_align == CENTRE else style.stub_align
+            return (
+                CENTRE if cell.header and style.ruling == "grid" and style.header_align == CENTRE else style.stub_align
+            )
         if cell.col_span > 1:
-            return CENTRE
+            return LEFT if cell.total else CENTRE
         if cell.header and style.header_align is not None:
             return style.header_align
         return style.figure_align if self.numeric[cell.col] else style.text_align
 
     def write(self, set_cell: SetCell) -> list[int]:
         cell, font, style, canvas = set_cell.cell, set_cell.font, self.style, self.canvas
-        pad_x, pad_y, step = style.pad_x * self.size, style.pad_y * self.size, style.leading * self.size
+        pad_x, pad_y, step = style.pad_x * self.size, style.pad_y * self.size, style.leading * font.size
         left, right = self.xs[cell.col] + pad_x + indent_width(cell, style, self.size), self.xs[cell.cols.stop] - pad_x
         top, bottom = self.ys[cell.row] + self.layout.gaps[cell.row] + pad_y, self.ys[cell.rows.stop] - pad_y
         if set_cell.sideways:
             start = (left + right - len(set_cell.lines) * step) / 2
-            return [word for index, line in enumerate(set_cell.lines) for word in canvas.write_upwards(line, start + index * step, bottom - 1, font)]
+            return [
+                word
+                for index, line in enumerate(set_cell.lines)
+                for word in canvas.write_upwards(line, start + index * step, bottom - 1, font)
+            ]
         valign = style.header_valign if cell.header else style.label_valign if cell.row_span > 1 else style.body_valign
         if cell.row_span > 1 and not cell.header and style.ruling not in ("grid", "rows"):
             valign = MIDDLE  # at the top, nothing would show that it spans
-        y = top + (bottom - top - set_cell.height) * valign + (step - self.size) / 2
+        y = top + (bottom - top - set_cell.height) * valign + (step - font.size) / 2
         align, words = self.alignment(cell), []
         if is_figure(cell.text) and not cell.header and len(set_cell.lines) == 1 and cell.col:
             return self.write_figure(set_cell, left, right, y, align)
         bulleted = set_cell.lines[0][0] in BULLETS and len(set_cell.lines[0]) > 1 and align == LEFT
+        underlined = self.rng.random() < style.underline_share
         for index, line in enumerate(set_cell.lines):
             hang = style.hanging_indent * self.size * (index > 0 and cell.col == 0 and align == LEFT)
             if bulleted:
                 hang = min(1.2 * self.size, max(font.width("• "), pad_x + font.width("• ")))
                 if line[0] in BULLETS:
                     words, line = words + canvas.write(line[:1], left, right, y, font), line[1:]
-            words += canvas.write(line, left + hang, right, y, font, align)
+            justify = style.justified and align == LEFT and index < len(set_cell.lines) - 1 and "\n" not in cell.text
+            words += canvas.write(line, left + hang, right, y, font, align, justify=justify)
+            if underlined and line:
+                canvas.rule(canvas.boxes[-len(line)][0], canvas.boxes[-1][2], y + 0.92 * font.size)
             y += step
         mark, small = self.rng.choice(["(1)", "(2)", "(a)", "1", "b"]), font.scaled(0.65)
         _, line_top, end, _ = canvas.boxes[-1]
@@ -106,7 +120,9 @@ class TableDrawing:
             self.canvas.shading.append((xs[0], ys[0], xs[-1], ys[self.head]))
         if self.style.striped and not any(c.cell.row_span > 1 and not c.cell.header for c in self.layout.cells):
             first = self.head + self.style.shaded_header
-            self.canvas.shading += [(xs[0], ys[row] + self.layout.gaps[row], xs[-1], ys[row + 1]) for row in range(first, len(ys) - 1, 2)]
+            self.canvas.shading += [
+                (xs[0], ys[row] + self.layout.gaps[row], xs[-1], ys[row + 1]) for row in range(first, len(ys) - 1, 2)
+            ]
 
     def rule(self) -> None:
         xs, ys, canvas, ruling, cells = self.xs, self.ys, self.canvas, self.style.ruling, self.layout.grid.cells
@@ -114,10 +130,14 @@ class TableDrawing:
         level: set[int] = {0, self.head, rows} if ruling in ("book", "columns") or self.style.outer_sides else set()
         if ruling in ("grid", "rows"):
             level |= set(range(0 if ruling == "grid" or self.rng.random() < 0.5 else max(self.head, 1), rows + 1))
-        if ruling in ("book", "columns") and self.rng.random() < 0.4:
-            level |= self.layout.totals | (self.layout.sections if self.rng.random() < 0.5 else set())
-        if ruling == "accounts" and self.rng.random() < 0.25:
-            level |= {self.head} | {row + step for row in self.layout.totals for step in (0, 1)}
+        if self.style.ruled_totals and ruling != "none":
+            steps = self.rng.choice([(0,), (0, 1), (0, 1)])
+            level |= {self.head} | {row + step for row in self.layout.totals for step in steps}
+            level |= self.layout.sections if self.rng.random() < 0.3 else set()
+        if ruling in ("grid", "rows") and self.style.blank_rows:
+            for y, gap in zip(ys, self.layout.gaps, strict=False):
+                if gap:
+                    canvas.rule(xs[0], xs[-1], y + gap)
         crossed_below = {(row, col) for cell in cells for row in cell.rows[1:] for col in cell.cols}
         for row in sorted(level):
             for crossed, run in groupby(range(cols), lambda col, row=row: (row, col) in crossed_below):  # type: ignore[misc]
@@ -138,7 +158,11 @@ class TableDrawing:
         xs, ys, accounts, stub = self.xs, self.ys, self.style.ruling == "accounts", self.rng.random() < 0.4
         for cell in self.layout.grid.cells:
             left, right = xs[cell.col] + inset, xs[cell.cols.stop] - inset
-            if cell.header and (cell.col or stub) and (cell.col_span > 1 or (accounts and cell.rows.stop >= self.head - (cell.col > 0))):
+            if (
+                cell.header
+                and (cell.col or stub)
+                and (cell.col_span > 1 or (accounts and cell.rows.stop >= self.head - (cell.col > 0)))
+            ):
                 self.canvas.rule(left, right, ys[cell.rows.stop])
             elif accounts and cell.col and cell.row in self.layout.totals:
                 self.canvas.rule(left, right, ys[cell.row])

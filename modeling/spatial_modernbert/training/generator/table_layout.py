@@ -53,7 +53,7 @@ def column_widths(grid: Grid, style: TableStyle, font: Font, room: float) -> lis
     """Each column gets the width of its longest word, then as much more as its text wants. None if that is too wide."""
     size, count = font.size, grid.n_cols
     least, most = [size] * count, [size] * count
-    heavy = font.scaled(1, bold=True)
+    heavy = font.scaled(max(1, style.header_scale), bold=True)
     for cell in sorted(grid.cells, key=lambda cell: cell.col_span):
         if is_sideways(cell, style):
             narrow = wide = size * style.leading * len(heavy.wrap(cell.text, 10 * size))
@@ -61,7 +61,9 @@ def column_widths(grid: Grid, style: TableStyle, font: Font, room: float) -> lis
             wide = max(map(heavy.width, cell.text.split("\n"))) + 0.6 * size * style.signs_apart
             narrow = wide if is_figure(cell.text) else max(map(heavy.width, cell.text.split()))
             narrow = max(narrow, min(wide, heavy.width(cell.text) / (5 if cell.header else 9)))
-            wide = narrow + (wide - narrow) * (max(style.header_squeeze, 0.5 * (cell.col_span > 1)) if cell.header else 1)
+            wide = narrow + (wide - narrow) * (
+                max(style.header_squeeze, 0.5 * (cell.col_span > 1)) if cell.header else 1
+            )
         extra = indent_width(cell, style, size) + style.hanging_indent * size * (cell.col == 0)
         for widths, wanted in ((least, narrow), (most, wide)):
             lack = wanted + extra - sum(widths[col] for col in cell.cols) - 2 * style.pad_x * size * (cell.col_span - 1)
@@ -78,10 +80,14 @@ def column_widths(grid: Grid, style: TableStyle, font: Font, room: float) -> lis
         wishes = [(high - low) ** 0.8 for low, high in zip(least, most, strict=True)]
         return [low + (room - sum(least)) * wish / sum(wishes) for low, wish in zip(least, wishes, strict=True)]
     spare = (room - sum(most)) * style.fill
-    return [width + spare * ((1 - style.stub_share) / count + style.stub_share * (col == 0)) for col, width in enumerate(most)]
+    stub = most.index(max(most))
+    return [
+        width + spare * ((1 - style.stub_share) / count + style.stub_share * (col == stub))
+        for col, width in enumerate(most)
+    ]
 
 
-def wrap_cell(cell: GridCell, style: TableStyle, font: Font, width: float) -> SetCell:
+def wrap_cell(cell: GridCell, style: TableStyle, font: Font, width: float, later_width: float | None) -> SetCell:
     step = font.size * style.leading
     if is_sideways(cell, style):
         lines = font.wrap(cell.text, 10 * font.size)
@@ -89,7 +95,7 @@ def wrap_cell(cell: GridCell, style: TableStyle, font: Font, width: float) -> Se
     width -= indent_width(cell, style, font.size) + style.hanging_indent * font.size * (cell.col == 0)
     if cell.header and cell.col and cell.col_span == 1 and style.header_squeeze < 0.2 and not is_figure(cell.text):
         width = min(width, max(7 * font.size, font.width(cell.text) / 3))  # authors break headers by hand
-    lines = font.wrap(cell.text, width)
+    lines = font.wrap(cell.text, width, later_width)
     return SetCell(cell, font, lines, False, len(lines) * step)
 
 
@@ -103,25 +109,50 @@ def lay_out(grid: Grid, style: TableStyle, font: Font, width: float, height: flo
         return lay_out(grid.part(range(grid.n_rows - 1), range(grid.n_cols)), style, font, width, height)
     spanned = grid
     if style.spanning_sections:
-        spanned = replace(grid, cells=[replace(cell, col_span=grid.n_cols) if cell.row in sections else cell for cell in grid.cells])
-    while (widths := column_widths(spanned, style, font, width)) is None:
+        spanned = replace(
+            grid, cells=[replace(cell, col_span=grid.n_cols) if cell.row in sections else cell for cell in grid.cells]
+        )
+    overflowing = sections if style.overflowing_sections else set()
+    measured = replace(grid, cells=[cell for cell in spanned.cells if cell.row not in overflowing])
+    while (widths := column_widths(measured, style, font, width)) is None:
         font = font.scaled(0.88)
         if font.size < SMALLEST_FONT:
             return None
     pad_x, pad_y = style.pad_x * font.size, style.pad_y * font.size
     xs, heavy = [0.0, *accumulate(width + 2 * pad_x for width in widths)], font.scaled(1, bold=True)
+    header_font, widest = font.scaled(style.header_scale, bold=style.bold_header), widths.index(max(widths))
     cells, heights = [], [font.size * style.leading + 2 * pad_y] * grid.n_rows
     for cell in spanned.cells:
-        bold = style.bold_header if cell.header else style.bold_sections if cell.row in sections else style.bold_totals and cell.row in totals
-        cells.append(wrap_cell(cell, style, heavy if bold else font, xs[cell.cols.stop] - xs[cell.col] - 2 * pad_x))
+        bold = style.bold_sections if cell.row in sections else style.bold_totals and cell.row in totals
+        cell_font = header_font if cell.header else heavy if bold or cell.col == style.bold_column else font
+        own, to_edge = (xs[end] - xs[cell.col] - 2 * pad_x for end in (cell.cols.stop, -1))
+        runs_on = style.overflowing_details and not cell.header and cell.col == widest
+        cells.append(
+            wrap_cell(
+                cell,
+                style,
+                cell_font,
+                to_edge if cell.row in overflowing else own,
+                to_edge - 2 * font.size if runs_on else None,
+            )
+        )
     for set_cell in sorted(cells, key=lambda set_cell: set_cell.cell.row_span):
         rows = set_cell.cell.rows
         lack = set_cell.height + 2 * pad_y - sum(heights[row] for row in rows)
         for row in rows if lack > 0 else ():
             heights[row] += lack / len(rows)
-    spaced = [row > 0 and style.ruling != "grid" and (row in sections or row - 1 in totals) for row in range(grid.n_rows)]
+    crossed = {row for cell in grid.cells for row in cell.rows[1:]}
+    spaced = [
+        row > head
+        and row not in crossed
+        and (style.ruling != "grid" or style.blank_rows)
+        and (row in sections or row - 1 in totals)
+        for row in range(grid.n_rows)
+    ]
     gaps = [style.section_gap * font.size * is_spaced for is_spaced in spaced]
     ys = [0.0, *accumulate(map(sum, zip(heights, gaps, strict=True)))]
     if ys[-1] > height:
-        return lay_out(grid.part(range(sum(y <= height for y in ys[1:])), range(grid.n_cols)), style, font, width, height)
+        return lay_out(
+            grid.part(range(sum(y <= height for y in ys[1:])), range(grid.n_cols)), style, font, width, height
+        )
     return TableLayout(spanned, style, font, cells, xs, ys, gaps, sections, totals)

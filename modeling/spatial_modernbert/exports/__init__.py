@@ -1,0 +1,1 @@
+"""Documents to text for people and other programs."""
