@@ -16,7 +16,7 @@ Report = Callable[[str], None]
 
 
 def find_files(inputs: Iterable[str], report: Report) -> list[str]:
-    """A folder stands for the documents in it and below it, by name. Pictures count, so that none is skipped silently."""
+    """A folder stands for the documents below it, by name. Pictures count, so that none is skipped silently."""
     files = []
     for name in inputs:
         if not name or not Path(name).is_dir():

@@ -9,7 +9,6 @@ from functools import lru_cache
 from pathlib import Path
 
 import torch
-from transformers import PreTrainedTokenizerFast
 from transformers.utils import logging
 
 from .inference.configuration_spatial_modernbert import SpatialModernBertConfig
@@ -51,10 +50,9 @@ def load_pipeline(model: str | os.PathLike[str] | None, device: str | None) -> T
             raise ValueError("its config lists no learnt_heads, so it is untrained")
         with no_progress_bars():
             network = SpatialModernBertForTableExtraction.from_pretrained(name, config=config, dtype=torch.float32)
-        tokenizer = PreTrainedTokenizerFast.from_pretrained(name)
+        processor = SpatialModernBertProcessor.from_pretrained(name)
     except (OSError, ValueError) as error:
         raise InputError(f"{name}: the model cannot be loaded: {first_line(error)}") from error
-    processor = SpatialModernBertProcessor(tokenizer, config.labels or [], word_features=config.positions == "words")
     return TableExtractionPipeline(network, processor=processor, task=TASK, device=torch.device(device or "cpu"))
 
 

@@ -13,7 +13,7 @@ SIGNED_FIGURE = re.compile(r"\s*(?:[-+][\d\s.,'’%$€£¥₹]*|-+)")
 
 
 def defused(text: str) -> str:
-    """A spreadsheet runs what starts like a formula; a leading apostrophe keeps it text. A negative number stays one."""
+    """A leading apostrophe keeps a spreadsheet from running text as a formula. A negative number stays one."""
     return "'" + text if FORMULA_START.match(text) and not SIGNED_FIGURE.fullmatch(text) else text
 
 

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 from transformers import ModernBertConfig
 
 if TYPE_CHECKING:
-    # `save_pretrained` copies the files that this one imports; without this a saved model loses its pipeline.
+    # `save_pretrained` copies the files that this one imports; without these a saved folder lacks some code.
+    from .modeling_spatial_modernbert import SpatialModernBertForTableExtraction  # noqa: F401
     from .pipeline_table_extraction import TableExtractionPipeline  # noqa: F401
     from .processing_spatial_modernbert import SpatialModernBertProcessor  # noqa: F401
 
@@ -18,7 +19,9 @@ FIELD_LABELS = """
     discount shipping tax_amount total_amount amount_due iban bic account_number period_start period_end
     opening_balance closing_balance
 """.split()
-COLUMN_LABELS = "description item_code hsn quantity unit unit_price mrp discount tax_rate tax_amount amount date debit credit balance".split()
+COLUMN_LABELS = """
+    description item_code hsn quantity unit unit_price mrp discount tax_rate tax_amount amount date debit credit balance
+""".split()
 LABELS = list(dict.fromkeys(FIELD_LABELS + COLUMN_LABELS))
 
 REMOTE_CLASSES = {

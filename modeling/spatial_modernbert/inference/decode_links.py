@@ -9,8 +9,9 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
 
-from .grid import FoundCell, is_table, settle_cells
-from .page import Array, centres, group_hulls
+from .grid import FoundCell, FoundTable, is_table, settle_cells
+from .layout import Layout, stray_words
+from .page import Array, Page, centres, group_hulls, hull
 
 # Given a name from RELATIONS and word indices, the chance for each pair of those words: [words, words].
 Links = Callable[[str, Array], Array]
@@ -72,7 +73,7 @@ def strongest_run(chances: Array) -> tuple[int, int]:
     return int(totals[: last + 1].argmin()), last
 
 
-def words_to_cells(members: Array, flags: Array, links: Links, boxes: Array) -> list[FoundCell]:
+def words_to_cells(members: Array, flags: Array, links: Links, boxes: Array) -> FoundTable:
     same_cell = links("same_cell", members)
     cells = cluster(same_cell)
     mean = averager(cells)
@@ -92,11 +93,27 @@ def words_to_cells(members: Array, flags: Array, links: Links, boxes: Array) -> 
     return settle_cells(map(FoundCell, (group.tolist() for group in words), rows, cols, confidences.tolist()))
 
 
-def links_to_tables(flags: Array, links: Links, boxes: Array) -> list[list[FoundCell]]:
+def links_to_tables(flags: Array, links: Links, page: Page, layout: Layout) -> list[FoundTable]:
     """`flags` is [words, FLAGS] of chances."""
-    inside = np.flatnonzero(flags[:, 0] > 0.5)
+    # A phrase is in a table whole or not at all.
+    mean, allowed = averager(layout.phrases), ~stray_words(page)
+    inside = np.flatnonzero(((mean @ flags[:, 0])[layout.phrases] > 0.5) & allowed)
     if not len(inside):
         return []
-    tables = cluster(links("same_table", inside))
-    found = (words_to_cells(inside[tables == table], flags, links, boxes) for table in range(tables.max() + 1))
-    return [cells for cells in found if is_table(cells)]
+    numbers = cluster(links("same_table", inside))
+    groups = [inside[numbers == number] for number in range(numbers.max() + 1)]
+    found = [(members, words_to_cells(members, flags, links, page.boxes)) for members in groups]
+    found = [(members, cells) for members, cells in found if is_table(cells)]
+    homeless = allowed.copy()
+    for members, _ in found:
+        homeless[members] = False
+    tables, middles = [], centres(page.boxes)
+    for members, cells in found:
+        # A word in the midst of a table belongs to it, however unsure the model is: a hole would look like no value.
+        area = hull(page.boxes[members])
+        enclosed = np.flatnonzero(homeless & ((area[:2] < middles) & (middles < area[2:])).all(1))
+        homeless[enclosed] = False
+        tables.append(
+            words_to_cells(np.union1d(members, enclosed), flags, links, page.boxes) if len(enclosed) else cells
+        )
+    return tables

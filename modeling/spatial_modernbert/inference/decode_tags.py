@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .grid import FoundCell, is_table, settle_cells
+from .grid import FoundCell, FoundTable, is_table, settle_cells
 from .layout import Layout
 from .page import Array, Page, centres, hull
 from .targets import BEGIN, COLUMN_CYCLE, INSIDE, split_tags
@@ -26,6 +26,7 @@ class Segment:
     column: int  # modulo COLUMN_CYCLE
     opens_row: bool
     header: bool
+    rank: int  # in reading order
 
 
 def tags_to_segments(column_tags: Array, row_tags: Array, page: Page, layout: Layout) -> list[Segment]:
@@ -52,13 +53,8 @@ def tags_to_segments(column_tags: Array, row_tags: Array, page: Page, layout: La
             host.words.append(word)
             host.box = hull(np.stack([host.box, box]))
         else:
-            host = Segment(
-                [word],
-                box,
-                int(columns[word]),
-                row_classes[word] >= 0 and row_steps[word] == BEGIN,
-                row_classes[word] == 1,
-            )
+            opens_row = row_classes[word] >= 0 and row_steps[word] == BEGIN
+            host = Segment([word], box, int(columns[word]), opens_row, row_classes[word] == 1, len(segments))
             segments.append(host)
         last = host
     return segments
@@ -81,33 +77,41 @@ def split_at_gaps(segments: list[Segment], axis: int) -> list[list[Segment]]:
     return parts
 
 
+def starts_table_beside(left: list[Segment], strip: list[Segment], further: list[Segment]) -> bool:
+    """The column count starts again, and with a row of its own."""
+    seen = {segment.column for segment in left}
+    starts_again = min(strip, key=lambda segment: segment.rank).column == 0 and COLUMN_CYCLE - 1 not in seen
+    return starts_again and max(seen) > 0 and min(strip + further, key=lambda segment: segment.rank).opens_row
+
+
+def starts_table_below(above: list[Segment], band: list[Segment], outside: Array, unit: float) -> bool:
+    """Other text or a wide gap comes between, a header follows a body, or the first column moves over the others."""
+    if not any(segment.opens_row for segment in band):
+        return False
+    (left, _, right, bottom), top = hull(np.stack([s.box for s in above])), min(s.box[1] for s in band)
+    interrupted = bool(((outside > [left, bottom]) & (outside < [right, top])).all(1).any())
+    second_column_end = max((s.box[2] for s in above if s.column == 1), default=np.inf)
+    moved = band[0].column == 0 and min(s.box[0] for s in band) > second_column_end and len(band) > 1
+    return interrupted or moved or (band[0].header and not above[-1].header) or top - bottom > WIDEST_ROW_GAP * unit
+
+
 def split_tables(segments: list[Segment], outside: Array, unit: float) -> list[list[Segment]]:
-    """Cut sideways where the column count starts again, and downwards at other text, a wide gap or a new header."""
+    """Cut sideways and downwards in turn, until no cut is left."""
     for axis in (0, 1):
         parts = split_at_gaps(segments, axis)
         groups = [parts[0]]
-        for part in parts[1:]:
-            group = groups[-1]
+        for index, part in enumerate(parts[1:], 2):
             if axis == 0:
-                seen = {segment.column for segment in group}
-                apart = min(segment.column for segment in part) == 0 and max(seen) > 0 and COLUMN_CYCLE - 1 not in seen
+                apart = starts_table_beside(groups[-1], part, [s for further in parts[index:] for s in further])
             else:
-                (left, _, right, bottom), top = (
-                    hull(np.stack([segment.box for segment in group])),
-                    min(segment.box[1] for segment in part),
-                )
-                interrupted = ((outside > [left, bottom]) & (outside < [right, top])).all(1).any()
-                new_header = part[0].header and not group[-1].header
-                apart = any(segment.opens_row for segment in part) and (
-                    interrupted or new_header or top - bottom > WIDEST_ROW_GAP * unit
-                )
+                apart = starts_table_below(groups[-1], part, outside, unit)
             if apart:
                 groups.append(part)
             else:
-                groups[-1] = group + part
+                groups[-1] = groups[-1] + part
         if len(groups) > 1:
             return [table for group in groups for table in split_tables(group, outside, unit)]
-    return [segments]
+    return [sorted(segments, key=lambda segment: segment.rank)]
 
 
 def unwrap_columns(segments: list[Segment]) -> Array:
@@ -125,7 +129,7 @@ def lane_extents(lanes: Array, edges: Array) -> Array:
     return np.array([np.median(edges[lanes == lane], 0) for lane in range(lanes.max() + 1)])
 
 
-def segments_to_cells(segments: list[Segment], chances: Array) -> list[FoundCell]:
+def segments_to_cells(segments: list[Segment], chances: Array) -> FoundTable:
     boxes = np.stack([segment.box for segment in segments])
     rows = np.cumsum([index > 0 and segment.opens_row for index, segment in enumerate(segments)])
     cols, middles = unwrap_columns(segments), centres(boxes)
@@ -137,25 +141,21 @@ def segments_to_cells(segments: list[Segment], chances: Array) -> list[FoundCell
             end = col + 1 + int(np.abs((strips[col, 0] + strips[col:free_end, 1]) / 2 - middle[0]).argmin())
         else:
             end = col + 1 + int((strips[col + 1 : free_end].mean(1) < box[2]).sum())
-        bottom = row + 1
-        while (
-            bottom < len(bands)
-            and (bottom, col) not in taken
-            and (box[3] > bands[bottom, 0] or middle[1] > bands[bottom - 1, 1])
-        ):
+        # A cell spans the rows that its text reaches into or, hanging between two rows, is centred on.
+        bottom, hangs = row + 1, box[1] > bands[row].mean()
+        while bottom < len(bands) and (bottom, col) not in taken:
+            if box[3] <= bands[bottom, 0] and not (hangs and middle[1] > bands[bottom - 1, 1]):
+                break
             bottom += 1
         cells.append(FoundCell(segment.words, range(row, bottom), range(col, end), float(chances[segment.words].min())))
     return settle_cells(cells)
 
 
-def tags_to_tables(
-    column_tags: Array, row_tags: Array, chances: Array, page: Page, layout: Layout
-) -> list[list[FoundCell]]:
+def tags_to_tables(column_tags: Array, row_tags: Array, chances: Array, page: Page, layout: Layout) -> list[FoundTable]:
     """Each array has an entry for each word; `chances` is how sure its tags are."""
     segments = tags_to_segments(column_tags, row_tags, page, layout)
     if not segments:
         return []
-    ranks = np.argsort(layout.order)
     tables = split_tables(segments, centres(page.boxes[column_tags <= 0]), page.text_height)
-    found = (segments_to_cells(sorted(table, key=lambda segment: ranks[segment.words[0]]), chances) for table in tables)
+    found = (segments_to_cells(table, chances) for table in tables)
     return [cells for cells in found if is_table(cells)]

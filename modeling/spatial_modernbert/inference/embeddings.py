@@ -50,7 +50,7 @@ def phases(values: Tensor, count: int, shortest: float, longest: float) -> Tenso
 
 
 def rotary(anchors: Tensor, bands: Sequence[Band], width: int) -> tuple[Tensor, Tensor]:
-    """Cosines and sines [batch, words, width]. Angles that no band takes are 0, which leaves room to match by content."""
+    """Cosines and sines [batch, words, width]. Angles that no band takes are 0, and match by content alone."""
     places = anchors.nan_to_num(posinf=-1.0)
     parts = [
         phases(places[..., ANCHORS.index(name)], int(share * (width // 2) + 1e-6), short, long)

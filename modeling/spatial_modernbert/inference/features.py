@@ -1,4 +1,4 @@
-"""What the `compact` preset knows of each word beside its text. Lengths are in text heights; inf means "there is none"."""
+"""What the `compact` preset knows of each word beside its text, in text heights; inf means "there is none"."""
 
 from __future__ import annotations
 

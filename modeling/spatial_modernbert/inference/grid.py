@@ -16,8 +16,13 @@ class FoundCell:
     confidence: float
 
 
+FoundTable = list[FoundCell]
+
+
 def free_extent(cell: FoundCell, taken: dict[tuple[int, int], int]) -> FoundCell | None:
     """The largest part of a cell's extent that is free, as one run of columns over one run of rows."""
+    if not any((row, col) in taken for row in cell.rows for col in cell.cols):
+        return cell
     best: tuple[range, range] = range(0), range(0)
     for top in cell.rows:
         free = set(cell.cols)
@@ -32,14 +37,14 @@ def free_extent(cell: FoundCell, taken: dict[tuple[int, int], int]) -> FoundCell
     return replace(cell, rows=best[0], cols=best[1]) if best[0] else None
 
 
-def settle_cells(cells: Iterable[FoundCell]) -> list[FoundCell]:
-    """A spanning cell gives way to smaller ones, and a cell with no room joins the one in its place: no word is lost."""
+def settle_cells(cells: Iterable[FoundCell]) -> FoundTable:
+    """A spanning cell gives way to smaller ones, and a cell with no room joins the one there: no word is lost."""
     settled: list[FoundCell] = []
     taken: dict[tuple[int, int], int] = {}
     for cell in sorted(cells, key=lambda cell: len(cell.rows) * len(cell.cols)):
         if fitted := free_extent(cell, taken):
             taken |= {(row, col): len(settled) for row in fitted.rows for col in fitted.cols}
-            settled.append(fitted if fitted == cell else replace(fitted, confidence=min(cell.confidence, 0.5)))
+            settled.append(fitted if fitted is cell else replace(fitted, confidence=min(cell.confidence, 0.5)))
         else:
             index = taken[cell.rows.start, cell.cols.start]
             host = settled[index]
@@ -54,5 +59,5 @@ def settle_cells(cells: Iterable[FoundCell]) -> list[FoundCell]:
     return sorted(closed, key=lambda cell: (cell.rows.start, cell.cols.start))
 
 
-def is_table(cells: list[FoundCell]) -> bool:
+def is_table(cells: FoundTable) -> bool:
     return any(cell.rows.start for cell in cells) and any(cell.cols.start for cell in cells)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -25,7 +26,7 @@ def split_off_leaders(page: Page) -> Page:
         edges = x0 + (x1 - x0) * edges / edges[-1]
         sources += [index] * len(parts)
         words += [part.strip() for part in parts]
-        boxes += [(left, y0, right, y1) for left, right in zip(edges, edges[1:], strict=False)]
+        boxes += [(left, y0, right, y1) for left, right in pairwise(edges)]
     return replace(page.select(np.array(sources)), words=words, boxes=np.array(boxes))
 
 

@@ -53,7 +53,7 @@ def link_scores(queries: Tensor, keys: Tensor, *, directed: bool = False) -> Ten
 
 
 def hardest_pairs_loss(scores: Tensor, linked: Tensor) -> Tensor:
-    """Summed over words, a soft maximum over each word's wrong pairs: the few hard pairs outweigh the many easy ones."""
+    """Summed over words, a soft maximum over each word's wrong pairs: a few hard pairs outweigh many easy ones."""
     scores = scores.float()
     false_links = scores.masked_fill(linked, -1e4).logsumexp(-1)
     missed_links = (-scores).masked_fill(~linked, -1e4).logsumexp(-1)

@@ -28,7 +28,7 @@ class TableExtractionOutput(ModelOutput):
     row_logits: Tensor | None = None
     boxes: Tensor | None = None  # [batch, positions, 4], fractions of the page
     flag_logits: Tensor | None = None  # [batch, words, FLAGS]
-    # [batch, RELATIONS, words, link_size]. `link_scores` multiplies them, so only the pairs that are needed cost anything.
+    # [batch, RELATIONS, words, link_size]. `link_scores` multiplies them, for just the words that need it.
     link_queries: Tensor | None = None
     link_keys: Tensor | None = None
     key_value_queries: Tensor | None = None  # [batch, words, link_size]

@@ -1,4 +1,4 @@
-"""One Page to its Tables: the model's outputs, through a decoder, back onto the page as displayed."""
+"""A decoder's cells of word indices to Tables, with text and with boxes on the page as displayed."""
 
 from __future__ import annotations
 
@@ -6,50 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from .decode_links import links_to_tables
-from .decode_tags import tags_to_tables
 from .document import Cell, Region, Table
-from .grid import FoundCell
-from .layout import Layout, page_to_layout, stray_words
-from .losses import link_scores
+from .grid import FoundTable
+from .layout import Layout, page_to_layout
 from .page import Array, Page, hull
-from .targets import RELATIONS, split_tags
 
 
 def rounded(values: Any, page: Page) -> list[Any]:
     """To about a hundred-thousandth of the page, whatever its unit."""
     return np.round(values, 5 - int(np.ceil(np.log10(max(page.width, page.height, 1e-9))))).tolist()
-
-
-def word_chances(logits: Any, word_ids: Array, positions: str) -> Array:
-    """[words, tags]. Where each token has a position, a word answers with its first."""
-    chances = logits[0].float().softmax(-1).cpu().numpy()
-    if positions == "words":
-        return chances
-    words, firsts = np.unique(word_ids, return_index=True)
-    return chances[firsts[words >= 0]]
-
-
-def decode(
-    output: Any, config: Any, word_ids: Array, page: Page, layout: Layout
-) -> tuple[list[list[FoundCell]], Array]:
-    """The tables of an upright page, and the chance that each word is in a header row."""
-    rows, stray = word_chances(output.row_logits, word_ids, config.positions), stray_words(page)
-    row_classes = split_tags(np.arange(rows.shape[1]))[0]
-    in_header = rows[:, row_classes == 1].sum(1) / (rows[:, row_classes >= 0].sum(1) + 1e-12)
-    if "links" not in config.learnt_heads:
-        columns = word_chances(output.column_logits, word_ids, config.positions)
-        chances = np.minimum(columns.max(1), rows.max(1))
-        return tags_to_tables(columns.argmax(1) * ~stray, rows.argmax(1), chances, page, layout), in_header
-
-    def links(relation: str, members: Array) -> Array:
-        queries, keys = (
-            values[0, RELATIONS.index(relation), members].float() for values in (output.link_queries, output.link_keys)
-        )
-        return link_scores(queries, keys).sigmoid_().cpu().numpy()
-
-    flags = output.flag_logits[0].float().sigmoid().cpu().numpy()
-    return links_to_tables(flags * ~stray[:, None], links, page.boxes), in_header
 
 
 def in_reading_order(words: list[int], page: Page, ranks: Array) -> list[int]:
@@ -59,7 +24,7 @@ def in_reading_order(words: list[int], page: Page, ranks: Array) -> list[int]:
     return sorted(words, key=ranks.__getitem__)
 
 
-def count_header_rows(cells: list[FoundCell], in_header: Array) -> int:
+def count_header_rows(cells: FoundTable, in_header: Array) -> int:
     """The number of leading rows that the row tags best support; a header never ends inside a cell."""
     n_rows = max(cell.rows.stop for cell in cells)
     support, crossed = np.zeros(n_rows), np.zeros(n_rows, bool)
@@ -69,7 +34,7 @@ def count_header_rows(cells: list[FoundCell], in_header: Array) -> int:
     return int(np.where(crossed, -np.inf, support).argmax())
 
 
-def found_to_table(found: list[FoundCell], in_header: Array, page: Page, upright: Page, ranks: Array) -> Table:
+def found_to_table(found: FoundTable, in_header: Array, page: Page, upright: Page, ranks: Array) -> Table:
     cells = []
     for cell in found:
         words = in_reading_order(cell.words, upright, ranks)
@@ -98,7 +63,7 @@ def found_to_table(found: list[FoundCell], in_header: Array, page: Page, upright
 
 
 def found_to_tables(
-    found: list[list[FoundCell]], in_header: Array, page: Page, upright: Page, layout: Layout
+    found: list[FoundTable], in_header: Array, page: Page, upright: Page, layout: Layout
 ) -> list[Table]:
     """In the order of their first words."""
     ranks = np.argsort(layout.order)

@@ -7,13 +7,13 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-import torch
 from transformers import Pipeline
 
 from .document import Document, PageInfo, Table
+from .finding import find_tables
 from .layout import page_to_layout
 from .page import InputError, Page
-from .page_tables import decode, found_to_tables, rounded
+from .page_tables import found_to_tables, rounded
 from .reading import PageChoice, Source, open_pages, page_indices, parse_pages, source_name
 
 TASK = "table-extraction"
@@ -45,11 +45,11 @@ class TableExtractionPipeline(Pipeline):
     In a list, a file that cannot be read gives a Document with no pages and an `error`, and the others are done.
     """
 
-    _load_processor = True
-    _load_tokenizer = False
-    _load_image_processor = False
-    _load_video_processor = False
-    _load_feature_extractor = False
+    _load_processor: Any = True
+    _load_tokenizer: Any = False
+    _load_image_processor: Any = False
+    _load_video_processor: Any = False
+    _load_feature_extractor: Any = False
 
     model: Any
     processor: Any
@@ -64,12 +64,12 @@ class TableExtractionPipeline(Pipeline):
             return super().__call__(list(inputs), *args, **options) if inputs else []
         return super().__call__(inputs, *args, **options)
 
-    def run_single(self, inputs: Source, options: dict[str, Any], *_: Any) -> dict[str, Any]:  # type: ignore[override]
+    def run_single(self, inputs: Source, options: dict[str, Any], *_: Any) -> dict[str, Any]:
         return warn_of_page_errors(self.extract(inputs, **options)).to_dict()
 
     def get_iterator(
         self, inputs: Any, num_workers: int, batch_size: int, options: dict[str, Any], *_: Any
-    ) -> Iterator[dict[str, Any]]:  # type: ignore[override]
+    ) -> Iterator[dict[str, Any]]:
         parse_pages(options.get("pages"))  # a bad option is the caller's fault, not each file's
         for source in inputs:
             try:
@@ -95,7 +95,8 @@ class TableExtractionPipeline(Pipeline):
                 for index in progress(page_indices(ranges, len(all_pages))):
                     page = all_pages[index]
                     document.pages.append(page_info(page, words))
-                    document.tables += self.page_tables(page)
+                    if page.words:
+                        document.tables += self.postprocess(self._forward(self.preprocess(page)))
         except InputError as error:
             raise InputError(f"{document.source or 'the input'}: {error}") from error
         if all(page.error for page in document.pages):
@@ -107,27 +108,16 @@ class TableExtractionPipeline(Pipeline):
                     cell.words = None
         return document
 
-    def page_tables(self, page: Page) -> list[Table]:
-        return self.postprocess(self._forward(self.preprocess(page))) if page.words else []
-
     def preprocess(self, page: Page) -> dict[str, Any]:  # type: ignore[override]
-        upright, learnt = page.upright(), self.model.config.learnt_inputs
-        seen = replace(
-            upright,
-            rules=upright.rules if "rules" in learnt else upright.rules[:0],
-            bold=upright.bold if "bold" in learnt else None,
-        )
-        layout = page_to_layout(upright)
-        return {"page": page, "upright": upright, "layout": layout, "encoding": self.processor.encode(seen, layout)}
+        upright = page.upright()
+        return {"page": page, "upright": upright, "layout": page_to_layout(upright)}
 
     def _forward(self, state: dict[str, Any]) -> dict[str, Any]:  # type: ignore[override]
-        with torch.inference_mode():
-            return state | {"output": self.model(**self.processor.collate([state["encoding"]]).to(self.device))}
+        found, in_header = find_tables(self.model, self.processor, state["upright"], state["layout"])
+        return state | {"found": found, "in_header": in_header}
 
     def postprocess(self, state: dict[str, Any]) -> list[Table]:  # type: ignore[override]
-        upright, layout = state["upright"], state["layout"]
-        found, in_header = decode(state["output"], self.model.config, state["encoding"]["word_ids"], upright, layout)
-        return found_to_tables(found, in_header, state["page"], upright, layout)
+        return found_to_tables(**state)
 
     def save_pretrained(self, save_directory: Any, **options: Any) -> None:
         """The base class would leave the processor out."""

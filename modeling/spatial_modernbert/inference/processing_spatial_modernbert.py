@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from transformers import BatchFeature, ProcessorMixin
+from transformers import BatchFeature, PreTrainedTokenizerFast, ProcessorMixin
 
 from .configuration_spatial_modernbert import LABELS
 from .embeddings import BOX_SCALE
@@ -60,7 +60,14 @@ class SpatialModernBertProcessor(ProcessorMixin):
         self.labels, self.word_features = list(labels), word_features
         super().__init__(tokenizer, **kwargs)
 
-    def __call__(  # type: ignore[override]
+    @classmethod
+    def _load_tokenizer_from_pretrained(
+        cls, sub_processor_type: str, pretrained_model_name_or_path: Any, subfolder: str = "", **options: Any
+    ) -> Any:
+        """`AutoTokenizer` would open the model's config, and stop to ask whether it may run the folder's code."""
+        return PreTrainedTokenizerFast.from_pretrained(pretrained_model_name_or_path, subfolder=subfolder, **options)
+
+    def __call__(
         self,
         words: Sequence[str] | Sequence[Sequence[str]],
         boxes: Any,

@@ -67,5 +67,5 @@ def nearest_walls(points: Array, rules: Array, axis: int) -> Array:
         for side, distances in enumerate((-offsets, offsets)):
             ahead = facing & (distances > 0)
             nearest = segments[np.where(ahead, distances, np.inf).argmin(1)]
-            walls[start : start + BLOCK, side] = np.where(ahead.any(1)[:, None], nearest, np.inf)
+            walls[start : start + BLOCK, side] = np.where(ahead.any(1, keepdims=True), nearest, np.inf)
     return walls

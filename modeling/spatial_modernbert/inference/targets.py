@@ -104,7 +104,7 @@ def tables_to_targets(tables: Sequence[Annotation], layout: Layout) -> dict[str,
 def fields_to_targets(
     key_values: Sequence[Annotation], tables: Sequence[Annotation], labels: Sequence[str], layout: Layout
 ) -> dict[str, Array]:
-    """Label tags of fields and labelled cells, and `pair_labels`: the pair that a word is the key of, and the value of."""
+    """Label tags of fields and labelled cells, and `pair_labels`: the pairs that a word is key and value of."""
     count = len(layout.order)
     pairs = np.full((count, 2), OUTSIDE, np.int64)
     for number, pair in enumerate(key_values):

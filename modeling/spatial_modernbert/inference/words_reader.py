@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from numbers import Real
@@ -69,7 +68,7 @@ def words_to_page(words: Any, boxes: Any, width: Any, height: Any, least_size: f
     for name, size, extent in zip(
         ("width", "height"), (width, height), array[:, 2:].max(0, initial=least_size), strict=True
     ):
-        if size is not None and not (isinstance(size, Real) and 0 < size < LARGEST_COORDINATE and math.isfinite(size)):
+        if size is not None and not (isinstance(size, Real) and size < LARGEST_COORDINATE and not size <= 0):
             raise InputError(f'"{name}" must be a positive number, not {size!r:.40}')
         sizes.append(float(extent if size is None else size))
     return Page(texts, array, sizes[0], sizes[1], guess_angles(texts, array))

@@ -23,7 +23,7 @@ def as_printed(text: str) -> str:
 
 
 def letters_and_digits(text: str) -> str:
-    """The looser comparison that other extractors are scored by. A cell of marks alone counts, unless it is a currency sign."""
+    """The looser comparison that peers are scored by. A lone dash is a cell, and a lone currency sign is not."""
     folded = "".join(unicodedata.normalize("NFKC", text).casefold().split())
     is_blank = all(unicodedata.category(character) == "Sc" for character in folded)
     return "".join(filter(str.isalnum, folded)) or ("" if is_blank else "-")

@@ -44,7 +44,7 @@ class Batches(Dataset[list[Encoding]]):
         source = int(np.searchsorted(np.cumsum([share for _, share in self.real_sets]), rng.random(), side="right"))
         if source < len(self.real_sets):
             pages = self.real_sets[source][0]
-            annotated = pages[rng.integers(len(pages))]
+            annotated = pages[int(rng.integers(len(pages)))]
         else:
             annotated = generate_page(int(rng.integers(2**62)), self.content).annotated()
         annotated = self.augmentation.apply(annotated, rng)

@@ -24,7 +24,7 @@ def predict_set(
     from_words: bool = False,
     progress: Callable[[list[Record]], Iterable[Record]] = iter,
 ) -> tuple[list[Record], list[Record]]:
-    """Predictions and references, a page each. A page that cannot be read has an `error` and counts as having no tables.
+    """Predictions and references, a page each. An unreadable page has an `error` and counts as having no tables.
 
     Pages are read from their PDFs where they have one; `from_words` takes the stored words and boxes, with no rules.
     """

@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from transformers import TrainingArguments
+
+from ..inference.configuration_spatial_modernbert import SpatialModernBertConfig
 from ..inference.page import InputError
 from .augmentation import Augmentation
+
+
+def check_names(settings: dict[str, Any], known: type) -> None:
+    if unknown := settings.keys() - {setting.name for setting in fields(known)}:
+        raise ValueError(f"{min(unknown)!r} is not a setting of {known.__name__}")
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,7 @@ class Stage:
     trainer: dict[str, Any] = field(default_factory=dict)  # `TrainingArguments`
 
     def __post_init__(self) -> None:
+        check_names(self.trainer, TrainingArguments)
         if self.steps < 1 or self.pages_per_step < 1:
             raise ValueError("steps and pages_per_step must be at least 1")
         if self.optimizer not in ("adamw", "muon"):
@@ -44,6 +53,10 @@ class Recipe:
     prose_set: str | None = None
     product_set: str | None = None
     augmentation: Augmentation = field(default_factory=Augmentation)
+
+    def __post_init__(self) -> None:
+        check_names(self.config, SpatialModernBertConfig)
+        SpatialModernBertConfig.from_preset(self.preset, **self.config)
 
     @property
     def needs_data(self) -> bool:

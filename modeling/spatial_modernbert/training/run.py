@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import os
+from dataclasses import asdict
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch.distributed.launcher.api import LaunchConfig, elastic_launch
@@ -29,7 +32,13 @@ def last_whole_checkpoint(folder: Path) -> str | None:
 
 
 def stage_arguments(stage: Stage, folder: Path, seed: int) -> TrainingArguments:
-    defaults = {"save_steps": 250, "save_total_limit": 2, "logging_steps": 50, "report_to": "none", "seed": seed}
+    defaults: dict[str, Any] = {
+        "save_steps": 250,
+        "save_total_limit": 2,
+        "logging_steps": 50,
+        "report_to": "none",
+        "seed": seed,
+    }
     return TrainingArguments(
         output_dir=str(folder),
         max_steps=stage.steps,
@@ -101,8 +110,17 @@ def run_stages(recipe: Recipe, output: Path, data: Path) -> None:
         save_checkpoint(model, processor, output / "model")
 
 
-def collate_item(batches: Batches, items: list) -> dict:
+def collate_item(batches: Batches, items: list[Any]) -> dict[str, Any]:
     return dict(batches.processor.collate(items[0]))
+
+
+def claim_folder(recipe: Recipe, output: Path) -> None:
+    """Keep the recipe beside its run, so that no checkpoint is resumed under other settings."""
+    record, settings = output / "recipe.json", json.dumps(asdict(recipe), indent=2)
+    if any(output.glob("stage-*/checkpoint-*")) and record.is_file() and record.read_text() != settings:
+        raise InputError(f"{output}: it holds a run of another recipe. Choose another output folder")
+    output.mkdir(parents=True, exist_ok=True)
+    record.write_text(settings)
 
 
 def train(recipe: Recipe, output: Path, data: Path | None = None, processes: int = 1) -> Path:
@@ -112,6 +130,7 @@ def train(recipe: Recipe, output: Path, data: Path | None = None, processes: int
     """
     if recipe.needs_data and data is None:
         raise InputError("this recipe learns from real sets. Give their folder with --data")
+    claim_folder(recipe, output)
     if processes == 1:
         run_stages(recipe, output, data or Path())
     else:

@@ -9,10 +9,8 @@ from .business_grids import BusinessGrids
 from .business_words import LOCALES
 from .canvas import CENTRE, LEFT, RIGHT
 from .flow import Flow
-from .grid import Grid
 from .style import BOTTOM, TOP, TableStyle
-from .table_drawing import TableDrawing
-from .table_layout import lay_out
+from .table_drawing import set_table
 
 
 def address(flow: Flow, grids: BusinessGrids) -> None:
@@ -113,12 +111,6 @@ def small_print(flow: Flow, grids: BusinessGrids) -> None:
             )
         else:
             column.text("\n".join(flow.content.pick(flow.rng, kind) for kind in ("company", "street", "city")))
-
-
-def set_table(flow: Flow, grid: Grid, style: TableStyle, align: float) -> None:
-    if layout := lay_out(grid, style, flow.font, flow.width, flow.bottom - flow.y):
-        TableDrawing(flow.canvas, layout, flow.left + (flow.width - layout.xs[-1]) * align, flow.y, flow.rng).draw()
-        flow.y += layout.ys[-1]
 
 
 def business_style(flow: Flow) -> TableStyle:

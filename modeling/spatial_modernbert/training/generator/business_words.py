@@ -5,7 +5,8 @@ WORDS = {
         "title": "Invoice|INVOICE|Tax Invoice|Purchase Order|Credit Note|Statement of Account|Quotation|Receipt",
         "party": "Bill to|Ship To|Sold to|Supplier|Customer|Billing Address|Delivery address|From|Vendor",
         "date_key": "Date|Invoice Date|Due date|Order date|Delivery Date|Statement date|Date of issue",
-        "code_key": "Invoice No.|Invoice Number|Order ID|Reference|Account no|Customer number|PO #|VAT ID|Tax number|Delivery note",
+        "code_key": "Invoice No.|Invoice Number|Order ID|Reference|Account no|Customer number|PO #|VAT ID|"
+        "Tax number|Delivery note",
         "text_key": "Terms|Payment method|Contact|Ship via|Project|Attn|Sales rep",
         "position": "#|No.|Pos|Line|Sr. No",
         "code": "Item|SKU|Code|Ref|Part No.|Item code|HSN/SAC|Cheque no.",
@@ -19,7 +20,8 @@ WORDS = {
         "credit": "Credit|Paid in|Deposits|Money in",
         "amount": "Amount|Total|Line total|Net amount|Amount incl. VAT|Extended price",
         "balance": "Balance|Running balance",
-        "total": "Subtotal|Total excl. VAT|Discount|Shipping|VAT 20%|Sales Tax|Total|Amount paid|Balance due|Grand Total",
+        "total": "Subtotal|Total excl. VAT|Discount|Shipping|VAT 20%|Sales Tax|Total|Amount paid|"
+        "Balance due|Grand Total",
         "units": "pcs|ea|kg|h|box|Each",
     },
     "de": {
@@ -40,7 +42,8 @@ WORDS = {
         "credit": "Haben|Gutschrift",
         "amount": "Betrag|Gesamt|Gesamtpreis|Summe netto|Betrag in EUR",
         "balance": "Saldo|Kontostand",
-        "total": "Zwischensumme|Summe netto|Rabatt|Versandkosten|zzgl. 19 % MwSt.|Umsatzsteuer 7%|Gesamtbetrag|Anzahlung|Zu zahlen",
+        "total": "Zwischensumme|Summe netto|Rabatt|Versandkosten|zzgl. 19 % MwSt.|Umsatzsteuer 7%|"
+        "Gesamtbetrag|Anzahlung|Zu zahlen",
         "units": "Stück|St.|kg|Std.|m|Paket",
     },
     "fr": {

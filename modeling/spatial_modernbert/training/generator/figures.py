@@ -17,8 +17,8 @@ class Figures:
 
     def __init__(self, rng: Random, *, financial: bool, separators: str | None = None) -> None:
         self.rng = rng
-        thousands, decimal = separators or rng.choice(SEPARATORS[:13] if financial else SEPARATORS)
-        self.marks = str.maketrans({",": thousands.strip("_"), ".": decimal})
+        marks = separators or rng.choice(SEPARATORS[:13] if financial else SEPARATORS)
+        self.marks = str.maketrans({",": marks[0].strip("_"), ".": marks[1]})
         self.negative = rng.choice(["({})"] * (8 if financial else 1) + ["-{}", "-{}", "–{}"])
         self.nil = rng.choice(["—", "—", "-", "–", ""] if financial else ["-", "", "", "n/a", "..", "0", "–", "NA"])
         self.nil_share = rng.choice([0, 0, 0.05, 0.15, 0.45])

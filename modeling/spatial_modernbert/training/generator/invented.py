@@ -256,9 +256,8 @@ def text_grid(rng: Random, content: Content, rows: int) -> Grid:
         return rng.choice(options)
 
     count = rng.choice([2, 2, 3, 3, 4, 5, 6])
-    makers = [rng.choice([label_maker(rng, content), partial(content.phrase, rng, 1, 5)])] + [
-        column() for _ in range(count - 1)
-    ]
+    stubs: list[Maker] = [label_maker(rng, content), partial(content.phrase, rng, 1, 5)]
+    makers = [rng.choice(stubs)] + [column() for _ in range(count - 1)]
     first = int(count > 2 or rng.random() < 0.85)
     cells = [GridCell(0, col, content.header(rng), header=True) for col in range(count * first)]
     section = partial(content.label, rng) if rng.random() < 0.1 else None

@@ -34,7 +34,8 @@ def caption(flow: Flow, *, financial: bool) -> None:
         if flow.chance(0.5):
             flow.text(rng.choice(UNIT_NOTES), rng.choice([font, flow.font.scaled(rng.uniform(0.7, 1))]), align)
     else:
-        number = f"{rng.choice(['Table', 'Table', 'TABLE', 'Exhibit'])} {rng.randint(1, 20)}{rng.choice(['.', ':', '', '.2', '-1.'])}"
+        number = rng.choice(["Table", "Table", "TABLE", "Exhibit"])
+        number += f" {rng.randint(1, 20)}{rng.choice(['.', ':', '', '.2', '-1.'])}"
         if align == LEFT and flow.chance(0.3):
             flow.canvas.write(number.split(), flow.left, flow.right, flow.y, font)
             flow.text(flow.phrase(3, 20), font, indent=font.width(number) + font.size * rng.uniform(0.6, 3))

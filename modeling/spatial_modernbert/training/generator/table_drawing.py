@@ -7,9 +7,10 @@ from itertools import groupby
 from random import Random
 
 from .canvas import CENTRE, LEFT, RIGHT, Canvas
-from .grid import GridCell, is_figure
-from .style import MIDDLE
-from .table_layout import SetCell, TableLayout, indent_width
+from .flow import Flow
+from .grid import Grid, GridCell, is_figure
+from .style import MIDDLE, TableStyle
+from .table_layout import SetCell, TableLayout, indent_width, lay_out
 
 SIGNED_FIGURE = re.compile(r"([$€£]) ?(.+)")
 BULLETS = ("•", "-")
@@ -80,7 +81,7 @@ class TableDrawing:
         if cell.row_span > 1 and not cell.header and style.ruling not in ("grid", "rows"):
             valign = MIDDLE  # at the top, nothing would show that it spans
         y = top + (bottom - top - set_cell.height) * valign + (step - font.size) / 2
-        align, words = self.alignment(cell), []
+        align, words = self.alignment(cell), list[int]()
         if is_figure(cell.text) and not cell.header and len(set_cell.lines) == 1 and cell.col:
             return self.write_figure(set_cell, left, right, y, align)
         bulleted = set_cell.lines[0][0] in BULLETS and len(set_cell.lines[0]) > 1 and align == LEFT
@@ -168,3 +169,9 @@ class TableDrawing:
                 self.canvas.rule(left, right, ys[cell.row])
                 if cell.rows.stop == len(ys) - 1 or cell.row % 2:
                     self.canvas.rule(left, right, ys[cell.rows.stop])
+
+
+def set_table(flow: Flow, grid: Grid, style: TableStyle, align: float) -> None:
+    if layout := lay_out(grid, style, flow.font, flow.width, flow.bottom - flow.y):
+        TableDrawing(flow.canvas, layout, flow.left + (flow.width - layout.xs[-1]) * align, flow.y, flow.rng).draw()
+        flow.y += layout.ys[-1]

@@ -1,0 +1,116 @@
+"""A page taller than those in training is read in overlapping windows, whose tables are then stitched together."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from scipy.optimize import linear_sum_assignment
+
+from .grid import FoundCell, FoundTable, settle_cells
+from .page import Array, Page, centres, hull
+
+# In text heights. A letter page of 9-point text is about 80 tall.
+TALLEST_WHOLE, WINDOW, OVERLAP = 105, 80, 24
+
+
+@dataclass(frozen=True)
+class Window:
+    words: Array  # indices on the page
+    seam: float  # y in its overlap with the window above; from there down, its reading counts
+
+
+def page_to_windows(page: Page) -> list[Window]:
+    ys, unit = centres(page.boxes)[:, 1], page.text_height
+    top, bottom = ys.min(), ys.max()
+    if bottom - top <= TALLEST_WHOLE * unit:
+        return [Window(np.arange(len(ys)), -np.inf)]
+    # Word boxes far flatter than their spacing would otherwise make a window of each line.
+    height = max(WINDOW * unit, 12 * np.median(np.diff(np.unique(ys))), (bottom - top) / len(ys))
+    overlap = height * OVERLAP / WINDOW
+    count = max(1, int(np.ceil((bottom - top - overlap) / (height - overlap))))
+    edges = np.linspace(top, bottom - overlap, count + 1)
+    edges[-1] = np.inf
+    windows = (
+        Window(np.flatnonzero((start <= ys) & (ys <= end + overlap)), start + overlap / 2 if start > top else -np.inf)
+        for start, end in pairwise(edges)
+    )
+    return [window for window in windows if len(window.words)]
+
+
+def lane_hulls(table: FoundTable, boxes: Array, axis: str) -> Array:
+    """[lanes, 4]: the hull of each row or column, by its narrowest cells."""
+    members: dict[int, list[FoundCell]] = {}
+    for cell in sorted(table, key=lambda cell: len(getattr(cell, axis))):
+        for lane in getattr(cell, axis):
+            if lane not in members or len(getattr(cell, axis)) == 1:
+                members.setdefault(lane, []).append(cell)
+    return np.array([hull(boxes[[word for cell in members[lane] for word in cell.words]]) for lane in sorted(members)])
+
+
+def align_columns(upper: Array, lower: Array, unit: float) -> tuple[Array, Array]:
+    """Joint numbers for two tables' columns, given their hulls. A column that only one of them fills stays its own."""
+    overlaps = np.minimum(upper[:, None, 2], lower[:, 2]) - np.maximum(upper[:, None, 0], lower[:, 0])
+    widths = np.maximum(upper[:, None, 2], lower[:, 2]) - np.minimum(upper[:, None, 0], lower[:, 0])
+    likeness = (overlaps + unit).clip(0) / (widths + unit)
+    ours, theirs = linear_sum_assignment(likeness, maximize=True)
+    matched = likeness[ours, theirs] > 0
+    ids = len(upper) + np.arange(len(lower))
+    ids[theirs[matched]] = ours[matched]
+    places = np.argsort(np.argsort(np.append(np.sort(centres(upper)[:, 0]), centres(lower)[:, 0]), kind="stable"))
+    return places[: len(upper)], places[ids]
+
+
+def renumbered(lanes: range, numbers: Array) -> range:
+    covered = numbers[lanes.start : lanes.stop]
+    return range(int(covered.min()), int(covered.max()) + 1)
+
+
+def continue_table(upper: FoundTable, lower: FoundTable, seam: float, page: Page) -> FoundTable:
+    """Cells that both tables hold tie their rows together, and the lower table's later rows follow on."""
+    hosts = {word: index for index, cell in enumerate(upper) for word in cell.words}
+    twins = [next((hosts[word] for word in cell.words if word in hosts), None) for cell in lower]
+    pairs = [(cell, upper[twin]) for cell, twin in zip(lower, twins, strict=True) if twin is not None]
+    last_own, last_host = max((cell.rows.start, host.rows.start) for cell, host in pairs)
+    shift = max(last_host, *(cell.rows.start for cell in upper)) - last_own
+    upper_hulls, lower_hulls = (lane_hulls(table, page.boxes, "cols") for table in (upper, lower))
+    upper_cols, lower_cols = align_columns(upper_hulls, lower_hulls, page.text_height)
+    cells = [replace(cell, cols=renumbered(cell.cols, upper_cols)) for cell in upper]
+    for cell, twin in zip(lower, twins, strict=True):
+        rows = range(cell.rows.start + shift, cell.rows.stop + shift)
+        cols = renumbered(cell.cols, lower_cols)
+        if twin is not None:
+            # Only the lower window sees the rows and columns that a cell near the seam spans.
+            host, rest = cells[twin], [word for word in cell.words if word not in hosts]
+            rows = range(host.rows.start, max(host.rows.stop, rows.stop))
+            cells[twin] = replace(host, words=host.words + rest, rows=rows, cols=max(host.cols, cols, key=len))
+        elif cell.rows.start >= last_own or page.boxes[cell.words, 3].max() > seam:
+            cells.append(replace(cell, rows=rows, cols=cols))
+    return settle_cells(cells)
+
+
+def rows_above(table: FoundTable, seam: float, boxes: Array) -> FoundTable:
+    if boxes[[word for cell in table for word in cell.words], 1].max() < seam:
+        return table
+    count = int((np.maximum.accumulate(lane_hulls(table, boxes, "rows")[:, 1]) < seam).sum())
+    kept = (cell for cell in table if cell.rows.start < count)
+    return settle_cells(replace(cell, rows=range(cell.rows.start, min(cell.rows.stop, count))) for cell in kept)
+
+
+def stitch(above: list[FoundTable], below: list[FoundTable], seam: float, page: Page) -> list[FoundTable]:
+    """Add the next window's tables. Rows that start above the seam stay as they were read; no word is held twice."""
+    tables = [kept for table in above if (kept := rows_above(table, seam, page.boxes))]
+    for table in below:
+        words = [word for cell in table for word in cell.words]
+        if page.boxes[words, 3].max() <= seam:
+            continue
+        owners = {word: index for index, other in enumerate(tables) for cell in other for word in cell.words}
+        if not (shared := Counter(owners[word] for word in words if word in owners)):
+            tables.append(table)
+            continue
+        host = shared.most_common(1)[0][0]
+        free = (replace(cell, words=[word for word in cell.words if owners.get(word, host) == host]) for cell in table)
+        tables[host] = continue_table(tables[host], settle_cells(cell for cell in free if cell.words), seam, page)
+    return tables

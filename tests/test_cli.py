@@ -1,0 +1,134 @@
+import csv
+import gzip
+import json
+from io import StringIO
+
+import pytest
+from rich.console import Console
+from typer.testing import CliRunner
+
+from samples import ORDER_ROWS, draw_picture, draw_rows, make_pdf, rows_to_words
+from spatial_modernbert import Cell, Table, extract
+from spatial_modernbert.cli import app, console
+from spatial_modernbert.exports.csv_text import defused
+from spatial_modernbert.exports.terminal_text import table_to_text
+
+
+def run(*arguments):
+    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.fixture
+def order(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "order.pdf").write_bytes(make_pdf(draw_rows, draw_rows))
+    return tmp_path / "order.pdf"
+
+
+def test_tables_are_printed_for_reading(order):
+    result = run("extract", "order.pdf", "--pages", "2", "--no-join")
+    assert (result.exit_code, result.stderr) == (0, "")
+    assert result.stdout.splitlines()[:7] == [
+        "order.pdf, page 2, table 1: 5 rows, 4 columns",
+        "┌────────────────┬─────┬───────┬────────┐",
+        "│ Description    │ Qty │ Price │ Amount │",
+        "├────────────────┼─────┼───────┼────────┤",
+        "│ Hex bolt M8    │  40 │  0.30 │  12.00 │",
+        "│ Washer         │ 100 │  0.05 │   5.00 │",
+        "│ Returned crate │   1 │ -7.50 │  -7.50 │",
+    ]
+
+
+def test_a_bad_file_is_named_and_the_others_come_out_in_order(order, report_pdf):
+    result = run("extract", report_pdf, "missing.pdf", order, "--format", "json")
+    assert result.exit_code == 1
+    assert result.stderr == "missing.pdf: it cannot be opened: No such file or directory\n"
+    assert [json.loads(line) for line in result.stdout.splitlines()] == [
+        extract(str(path)).to_dict() for path in (report_pdf, order)
+    ]
+
+
+def test_a_picture_page_is_named_and_fails_the_run(order):
+    order.write_bytes(make_pdf(draw_rows, draw_picture))
+    result = run("extract", "order.pdf")
+    assert result.exit_code == 1 and "Washer" in result.stdout
+    assert result.stderr.startswith("order.pdf, page 2: it is a picture")
+
+
+def test_csv_parts_tables_with_a_blank_line(order):
+    result = run("extract", order, "--format", "csv")
+    assert list(csv.reader(StringIO(result.stdout))) == [*ORDER_ROWS, [], *ORDER_ROWS]
+
+
+def test_the_format_follows_the_outputs_suffix(order):
+    assert run("extract", order, "--pages", "1", "-o", "out.csv").exit_code == 0
+    assert list(csv.reader(order.with_name("out.csv").read_text("utf-8-sig").splitlines())) == ORDER_ROWS
+
+
+def test_two_inputs_of_one_name_do_not_overwrite_each_other_or_an_input(order, tmp_path):
+    (tmp_path / "order.json").write_text(json.dumps(rows_to_words(ORDER_ROWS)))
+    for _ in range(2):  # the second run does not take the first one's results for inputs
+        assert run("extract", tmp_path, "--format", "json", "-o", tmp_path).exit_code == 0
+        assert sorted(path.name for path in tmp_path.iterdir()) == [
+            "order-2.tables.json",
+            "order.json",
+            "order.pdf",
+            "order.tables.json",
+        ]
+    assert "would be overwritten" in run("extract", "order.json", "-o", "order.json").stderr
+
+
+def test_a_run_that_reads_nothing_leaves_an_earlier_result(order):
+    order.with_name("out.json").write_text("earlier")
+    assert run("extract", "missing.pdf", "-o", "out.json").exit_code == 1
+    assert order.with_name("out.json").read_text() == "earlier"
+
+
+@pytest.mark.parametrize(
+    "options", [["--pages", "x"], ["--device", "abacus"], ["--model", "."], ["-o", "order.pdf/out.csv"]]
+)
+def test_a_bad_option_gets_one_line(order, options):
+    result = run("extract", order, *options)
+    assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)
+
+
+def test_long_work_shows_a_bar_on_a_terminal(order, monkeypatch):
+    screen = StringIO()
+    monkeypatch.setattr(console, "PATIENCE", -1)
+    monkeypatch.setattr(
+        console, "Console", lambda **_: Console(file=screen, force_terminal=True, force_interactive=True)
+    )
+    result = run("extract", order, "--format", "json")
+    assert "pages" in screen.getvalue() and "2/2" in screen.getvalue()
+    assert len(json.loads(result.stdout)["tables"]) == 2
+
+
+@pytest.mark.parametrize("text", ["=1+1", "+A1", "-2+3", "@SUM(A1)", " =A1", "-cmd|' /c calc'!A0"])
+def test_a_formula_stays_text_in_csv(text):
+    assert defused(text) == "'" + text
+
+
+@pytest.mark.parametrize("text", ["-7.50", "-1 204,50", "+3%", "-$12", "-", "(12)", "a=b"])
+def test_a_figure_stays_as_printed_in_csv(text):
+    assert defused(text) == text
+
+
+def test_a_narrow_terminal_shows_every_character_and_obeys_none():
+    texts = ["[bold]Net sales of the year[/] \x1b[2J", "(1 204 000.50)"]
+    cells = [Cell(row=0, col=col, text=text, page=1, bbox=[0, 0, 1, 1], confidence=1) for col, text in enumerate(texts)]
+    text = table_to_text(Table(regions=[], n_rows=1, n_cols=2, confidence=1, row_roles=[None], cells=cells), width=10)
+    assert "(1 204 000.50)" in text and "[bold]Net" in text and "\x1b" not in text
+
+
+def test_evaluate_scores_a_set(order, tmp_path):
+    cells = [
+        {"row": row, "col": col, "text": text} for row, texts in enumerate(ORDER_ROWS) for col, text in enumerate(texts)
+    ]
+    unsigned = [cell | {"text": cell["text"].lstrip("-")} for cell in cells]
+    with gzip.open(tmp_path / "dev.jsonl.gz", "wt") as file:
+        print(json.dumps({"pdf": "order.pdf", "page": 2, "tables": [{"cells": cells}]}), file=file)
+        print(json.dumps(rows_to_words(ORDER_ROWS) | {"tables": [{"cells": unsigned}]}), file=file)
+    scores = json.loads(run("evaluate", tmp_path).stdout)
+    assert (scores["tables"], scores["exact_tables"]) == (2, 0.5)
+    assert scores["adjacency_f1"] == pytest.approx(56 / 62)
+    assert scores["teds"] == pytest.approx(1 - 0.4 / 26 / 2)

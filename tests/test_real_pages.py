@@ -1,0 +1,24 @@
+"""The shipped checkpoint on public sets, by our scorer and an independent one."""
+
+import runpy
+
+import pytest
+
+from spatial_modernbert.metric import letters_and_digits, score_tables
+from spatial_modernbert.training.evaluation import predict_set
+
+
+@pytest.mark.parametrize(("name", "least_f1", "least_exact"), [("icdar2013", 98, 70), ("tagged_reports", 98, 70)])
+def test_accuracy_holds_and_both_scorers_agree(shipped, shared, name, least_f1, least_exact):
+    predictions, references = predict_set(shipped, shared / "data" / name)
+    pairs = [
+        (reference["tables"], prediction["tables"])
+        for reference, prediction in zip(references, predictions, strict=True)
+    ]
+    theirs = runpy.run_path(str(shared / "peers" / "tablescore.py"))["score"](pairs)
+    ours = score_tables(predictions, references, normalise=letters_and_digits, with_teds=False)
+    assert theirs["f1"] >= least_f1 and theirs["exact"] >= least_exact
+    assert (round(100 * ours["adjacency_f1"], 1), round(100 * ours["exact_tables"], 1)) == (
+        theirs["f1"],
+        theirs["exact"],
+    )

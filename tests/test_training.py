@@ -1,0 +1,153 @@
+import gzip
+import json
+import shutil
+
+import pytest
+import torch
+from safetensors.torch import load_file
+
+from spatial_modernbert import InputError, load
+from spatial_modernbert.training.annotated import read_annotated_pages
+from spatial_modernbert.training.augmentation import Augmentation
+from spatial_modernbert.training.batches import Batches
+from spatial_modernbert.training.generator import Content, draw_pdf, generate_page
+from spatial_modernbert.training.recipe import read_recipe
+from test_cli import run
+
+TINY = "hidden_size = 132, intermediate_size = 64, num_hidden_layers = 1, num_attention_heads = 2"
+
+
+def write_set(folder, records):
+    folder.mkdir(parents=True, exist_ok=True)
+    with gzip.open(folder / "train.jsonl.gz", "wt") as file:
+        file.writelines(json.dumps(record) + "\n" for record in records)
+
+
+@pytest.fixture
+def data(tmp_path):
+    canvas = next(canvas for seed in range(9) if (canvas := generate_page(seed)).tables)
+    # Stored in another order, and with other boxes, than our reader finds.
+    last = len(canvas.words) - 1
+    tables = [
+        {"cells": [cell | {"words": [last - word for word in cell["words"]]} for cell in table["cells"]]}
+        for table in canvas.tables
+    ]
+    boxes = [[x0, y0 - 2, x1, y1 + 1] for x0, y0, x1, y1 in canvas.boxes]
+    write_set(
+        tmp_path / "pages",
+        [{"id": "p", "pdf": "p.pdf", "words": canvas.words[::-1], "boxes": boxes[::-1], "tables": tables}],
+    )
+    (tmp_path / "pages" / "p.pdf").write_bytes(draw_pdf([canvas]))
+    cells = [
+        {"row": r, "col": c, "row_span": 1, "col_span": 1, "text": f"Quince {r}{c}"} for r in range(4) for c in range(3)
+    ]
+    write_set(tmp_path / "grids", [{"cells": cells}])
+    return tmp_path
+
+
+def write_recipe(folder, backbone, preset, optimizer, steps):
+    path, half = folder / "recipe.toml", steps // 2
+    path.write_text(
+        f"""preset = "{preset}"
+        backbone = '{backbone}'
+        config = {{ {TINY} }}
+        grid_sets = {{ grids = 1 }}
+        [[stages]]
+        steps = {steps}
+        pages_per_step = 2
+        real_sets = {{ pages = 0.5 }}
+        optimizer = "{optimizer}"
+        trainer = {{ learning_rate = 3e-3, save_steps = {half}, logging_steps = {half}, disable_tqdm = true }}
+        """
+    )
+    return path
+
+
+@pytest.mark.parametrize(("preset", "optimizer"), [("compact", "muon"), ("paper", "adamw")])
+def test_a_recipe_learns_and_an_interrupted_run_resumes_to_the_same_weights(
+    data, tiny_backbone, report_pdf, preset, optimizer
+):
+    command = [
+        "train",
+        write_recipe(data, tiny_backbone, preset, optimizer, 16),
+        "--data",
+        data,
+        "--output",
+        data / "run",
+    ]
+    assert run(*command).exit_code == 0
+    whole, stage = load_file(data / "run/model/layers.safetensors"), data / "run/stage-1"
+    first, second = (
+        entry["loss"] for entry in json.loads((stage / "checkpoint-16/trainer_state.json").read_text())["log_history"]
+    )
+    assert second < first
+
+    (stage / "checkpoint-16/trainer_state.json").unlink()  # as if killed while saving
+    shutil.rmtree(data / "run/model")
+    saved_at = (stage / "checkpoint-8/model.safetensors").stat().st_mtime_ns
+    assert run(*command).exit_code == 0
+    assert (stage / "checkpoint-8/model.safetensors").stat().st_mtime_ns == saved_at
+    resumed = load_file(data / "run/model/layers.safetensors")
+    assert all(torch.allclose(resumed[name], weight, atol=1e-3) for name, weight in whole.items())
+
+    pipeline = load(data / "run/model")
+    assert pipeline.model.config.learnt_heads == ["column", "row"] + ["links"] * (preset == "compact")
+    assert pipeline(str(report_pdf))["pages"][0]["error"] is None
+
+
+def test_two_processes_train_together(data, tiny_backbone):
+    recipe = write_recipe(data, tiny_backbone, "compact", "muon", 2)
+    assert run("train", recipe, "--data", data, "--output", data / "run", "--processes", "2").exit_code == 0
+    assert (data / "run/stage-1/checkpoint-2/rng_state_1.pth").is_file()
+    assert load(data / "run/model").model.config.hidden_size == 132
+
+
+def test_a_run_is_not_resumed_with_another_recipe(data, tiny_backbone):
+    arguments = ["--data", data, "--output", data / "run"]
+    assert run("train", write_recipe(data, tiny_backbone, "compact", "adamw", 2), *arguments).exit_code == 0
+    assert "another recipe" in run("train", write_recipe(data, tiny_backbone, "compact", "muon", 2), *arguments).stderr
+
+
+def test_labels_move_from_stored_words_to_the_readers(data):
+    (annotated,) = read_annotated_pages(data / "pages", "train")
+    cells = [cell for table in annotated.tables for cell in table["cells"]]
+    assert cells and all(
+        sorted(annotated.page.words[word] for word in cell["words"]) == sorted(cell["text"].split()) for cell in cells
+    )
+
+
+def test_a_seed_gives_one_page_and_real_content_reaches_it(data):
+    content = Content.from_folder(data, {"grids": 1}, None, None)
+    assert generate_page(5, content) == generate_page(5, content) != generate_page(6, content)
+    assert any("Quince" in generate_page(seed, content).words for seed in range(10))
+
+
+def test_a_batch_depends_on_its_number_alone(processor):
+    def tokens(*indices):
+        batches = Batches(processor, Content(), [], Augmentation(), count=99, pages_per_batch=1, seed=(0,), processes=2)
+        return [[page["input_ids"].tolist() for page in batches[index]] for index in indices]
+
+    first, other_process, again = tokens(2, 3, 2)
+    assert first == again != other_process
+
+
+@pytest.mark.parametrize("name", ["compact", "paper"])
+def test_the_packaged_recipes_are_valid(name):
+    assert read_recipe(name).preset == name
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("preset = ", "Invalid value"),
+        ('preset = "compact"', "no ..stages"),
+        ("[[stages]]\nstep = 1", "'step'"),
+        ('preset = "huge"\nbackbone = "b"\n[[stages]]\nsteps = 1', "no preset 'huge'"),
+        ('preset = "paper"\nbackbone = "b"\n[[stages]]\nsteps = 1\ntrainer = { rate = 1 }', "'rate'"),
+        ('preset = "paper"\nbackbone = "b"\nconfig = { width = 1 }\n[[stages]]\nsteps = 1', "'width'"),
+    ],
+)
+def test_a_bad_recipe_is_refused(tmp_path, text, cause):
+    (tmp_path / "recipe.toml").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_recipe(tmp_path / "recipe.toml")
