@@ -7,6 +7,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import torch
 from PIL import Image
 
 from samples import ORDER_ROWS, REPORT_ROWS, draw_nothing, draw_picture, draw_rows, edited, make_pdf, rows_to_words
@@ -237,6 +238,15 @@ def test_the_pipeline_gives_the_documents_dict_and_keeps_the_rest_of_a_batch(shi
 def test_threads_get_their_own_results(report_pdf):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(all_rows, [report_pdf, make_pdf(draw_rows)] * 6)) == [[REPORT_ROWS], [ORDER_ROWS]] * 6
+
+
+def test_the_callers_thread_setting_is_left_as_it_was():
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    extract(ORDER)
+    after = torch.get_num_threads()
+    torch.set_num_threads(before)
+    assert after == 3
 
 
 def test_an_untrained_or_foreign_model_is_refused(tiny_model, tiny_backbone, tmp_path):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -15,6 +16,7 @@ from .layout import page_to_layout
 from .page import InputError, Page
 from .page_tables import found_to_tables, rounded
 from .reading import PageChoice, Source, open_pages, page_indices, parse_pages, source_name
+from .threads import ONE_THREAD
 
 TASK = "table-extraction"
 OPTIONS = ("pages", "join", "words", "password")
@@ -113,7 +115,8 @@ class TableExtractionPipeline(Pipeline):
         return {"page": page, "upright": upright, "layout": page_to_layout(upright)}
 
     def _forward(self, state: dict[str, Any]) -> dict[str, Any]:  # type: ignore[override]
-        found, in_header = find_tables(self.model, self.processor, state["upright"], state["layout"])
+        with ONE_THREAD if self.model.config.positions == "words" else nullcontext():
+            found, in_header = find_tables(self.model, self.processor, state["upright"], state["layout"])
         return state | {"found": found, "in_header": in_header}
 
     def postprocess(self, state: dict[str, Any]) -> list[Table]:  # type: ignore[override]
