@@ -48,6 +48,11 @@ def test_a_bad_file_is_named_and_the_others_come_out_in_order(order, report_pdf)
     ]
 
 
+def test_an_impossible_name_costs_only_itself(order):
+    result = run("extract", "x" * 300, order, "-o", "-")
+    assert result.exit_code == 1 and "Washer" in result.stdout
+
+
 def test_a_picture_page_is_named_and_fails_the_run(order):
     order.write_bytes(make_pdf(draw_rows, draw_picture))
     result = run("extract", "order.pdf")
@@ -85,7 +90,15 @@ def test_a_run_that_reads_nothing_leaves_an_earlier_result(order):
 
 
 @pytest.mark.parametrize(
-    "options", [["--pages", "x"], ["--device", "abacus"], ["--model", "."], ["-o", "order.pdf/out.csv"]]
+    "options",
+    [
+        ["--pages", "x"],
+        ["--device", "abacus"],
+        ["--model", "."],
+        ["-o", "order.pdf/out.csv"],
+        ["-o", "other.pdf"],
+        ["-o", "out.xlsx"],
+    ],
 )
 def test_a_bad_option_gets_one_line(order, options):
     result = run("extract", order, *options)
@@ -108,7 +121,9 @@ def test_a_formula_stays_text_in_csv(text):
     assert defused(text) == "'" + text
 
 
-@pytest.mark.parametrize("text", ["-7.50", "-1 204,50", "+3%", "-$12", "-", "(12)", "a=b"])
+@pytest.mark.parametrize(
+    "text", ["-7.50", "-1 204,50", "+3%", "-$12", "-", "(12)", "a=b", "-1.5e-3", "-12.5 EUR", "-1,200*", "-3.2x"]
+)
 def test_a_figure_stays_as_printed_in_csv(text):
     assert defused(text) == text
 

@@ -64,8 +64,9 @@ def test_the_output_format():
     assert cell == placed | dict.fromkeys(["kind", "parent", "caption", "value", "value_type", "label"])
 
 
-def test_with_words_each_cell_points_at_the_words_of_its_text(report_pdf):
-    document = extract(report_pdf, words=True).to_dict()
+@pytest.mark.parametrize("rotation", [0, 90, 180])
+def test_with_words_cells_point_at_their_text_and_the_result_reads_back(report_pdf, rotation):
+    document = extract(edited(report_pdf.read_bytes(), lambda page: page.set_rotation(rotation)), words=True).to_dict()
     page = document["pages"][0]
     for cell in document["tables"][0]["cells"]:
         assert " ".join(page["words"][word] for word in cell["words"]) == cell["text"]
@@ -92,22 +93,26 @@ def test_a_cropped_page_gives_the_same_table(report_pdf):
 
 
 @pytest.mark.parametrize("x", [20, 74, 476])
-def test_sideways_margin_text_does_not_leak_into_cells(x):
+@pytest.mark.parametrize("repeats", [1, 9])
+def test_sideways_margin_text_does_not_leak_into_cells(x, repeats):
     def draw(canvas):
         draw_rows(canvas)
+        canvas.drawString(5, 770, "Order")
+        canvas.drawString(590, 20, "7")
         canvas.rotate(90)
-        canvas.drawString(630, -x, "Form 12 of 2026")
+        canvas.drawString(630 - 560 * (repeats > 1), -x, "Form 12 of 2026 " * repeats)
 
     assert all_rows(make_pdf(draw)) == [ORDER_ROWS]
 
 
-def test_a_slanted_stamp_does_not_leak_into_cells():
+@pytest.mark.parametrize("size", [14, 50])
+def test_a_slanted_stamp_does_not_leak_into_cells(size):
     def draw(canvas):
         draw_rows(canvas)
         canvas.translate(170, 620)
         canvas.rotate(30)
-        canvas.setFont("Helvetica", 50)
-        canvas.drawString(0, 0, "PAID")
+        canvas.setFont("Helvetica", size)
+        canvas.drawString(0, 0, "PAID 2026")
 
     assert all_rows(make_pdf(draw)) == [ORDER_ROWS]
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from reportlab.pdfbase import pdfmetrics
 
-from samples import draw_nothing, draw_picture, draw_rows, edited, make_pdf
-from spatial_modernbert.inference.layout import page_to_layout, stray_words
+from samples import ORDER_ROWS, draw_nothing, draw_picture, draw_rows, edited, make_pdf
+from spatial_modernbert.inference.layout import page_to_layout
 from spatial_modernbert.inference.pdf_reader import open_pdf
 from spatial_modernbert.training.generator import draw_pdf, generate_page
 
@@ -106,6 +106,8 @@ def test_ligatures_become_their_letters():
         ("Rent .............. 412", ["Rent", "412"]),
         ("Rent . . . . . . . . 412", ["Rent", "412"]),
         ("Rate .............. .25", ["Rate", ".25"]),
+        ("Rate . . . . . . .25", ["Rate", ".25"]),
+        ("Malta      ....      ------      4.12", ["Malta", "....", "------", "4.12"]),
         ("Rent………… -4.12", ["Rent", "-4.12"]),
         ("Malta .. ... 4.12", ["Malta", "..", "...", "4.12"]),
     ],
@@ -123,14 +125,44 @@ def test_a_raised_footnote_digit_does_not_lengthen_a_figure():
     assert words_of(draw) == ["1,204", "2"]
 
 
-def test_sideways_margin_text_is_kept_as_words_but_barred_from_tables():
-    def draw(canvas):
-        draw_rows(canvas)
-        canvas.rotate(90)
-        canvas.drawString(630, -70, "Filed 12 May")
+def test_a_shadow_is_read_once():
+    def shadowed(canvas):
+        draw_rows(canvas, ORDER_ROWS[:2])
+        canvas.translate(1.5, -1.5)
+        draw_rows(canvas, ORDER_ROWS[:2])
 
-    page = read(make_pdf(draw))
-    assert [page.words[index] for index in np.flatnonzero(stray_words(page))] == ["Filed", "12", "May"]
+    assert words_of(shadowed) == " ".join(ORDER_ROWS[0] + ORDER_ROWS[1]).split()
+
+
+@pytest.mark.parametrize(("under", "x", "over"), [("1000000000000", 136.1, "2,000.00"), ("1,200", 100, "1,300")])
+def test_unrelated_figures_that_overlap_keep_every_digit(under, x, over):
+    def draw(canvas):
+        canvas.drawString(100, 700, under)
+        canvas.drawString(100, 600, "Corrected")
+        canvas.drawString(x, 700, over)
+
+    assert sorted(words_of(draw)) == [under, over, "Corrected"]
+
+
+@pytest.mark.parametrize(("gap", "words"), [(1.2, ["1,234", "5,678"]), (0, ["1,2345,678"])])
+def test_figures_in_tight_columns_stay_apart(gap, words):
+    def draw(canvas):
+        canvas.drawString(100, 700, "1,234")
+        canvas.drawString(125.02 + gap, 700, "5,678")
+
+    assert words_of(draw) == words
+
+
+def test_a_filled_form_field_is_read():
+    def draw(canvas):
+        canvas.drawString(100, 700, "Amount")
+        canvas.acroForm.textfield(value="1,234.50", x=200, y=696, width=80, height=14, fontSize=10)
+
+    assert words_of(draw) == ["Amount", "1,234.50"]
+
+
+def test_a_page_of_slanted_text_has_an_error():
+    assert "slanted" in read(make_pdf(lambda canvas: (canvas.rotate(-12), draw_rows(canvas)))).error
 
 
 def test_rules_come_from_strokes_thin_fills_and_forms():
@@ -174,11 +206,11 @@ def test_a_blank_page_is_readable():
     assert (page.words, page.error) == ([], None)
 
 
-@pytest.mark.parametrize("stamp", ["", "Scanned 12 May, page 3"])
-def test_a_page_that_is_only_a_picture_has_an_error(stamp):
+@pytest.mark.parametrize(("stamp", "y"), [("", 20), ("a b " * 30, 20), ("Exhibit 12", 400)])
+def test_a_page_that_is_only_a_picture_has_an_error(stamp, y):
     def draw(canvas):
         draw_picture(canvas)
-        canvas.drawString(200, 20, stamp)
+        canvas.drawString(100, y, stamp)
 
     assert "picture with no text layer" in read(make_pdf(draw)).error
 

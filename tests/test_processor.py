@@ -88,6 +88,13 @@ def test_a_batch_is_padded_and_absent_labels_are_ignored(processor):
     assert (batch["grid_labels"][1:] == IGNORE).all() and (batch["column_labels"][1:] == IGNORE).all()
 
 
+def test_collate_takes_a_datasets_lists_and_batches_of_one(processor):
+    first, second = processor(WORDS, boxes=BOXES, padding=True), processor(["Hi"], boxes=BOXES[:1])
+    batch = processor.collate([first, {name: value[0].tolist() for name, value in second.items()}])
+    expected = processor([WORDS, ["Hi"]], boxes=[BOXES, BOXES[:1]])
+    assert all(batch[name].equal(value) and batch[name].dtype == value.dtype for name, value in expected.items())
+
+
 def test_a_page_longer_than_the_tokenizer_allows_is_not_cut(processor):
     boxes = [[50 * (i % 20), 12 * (i // 20), 50 * (i % 20) + 40, 12 * (i // 20) + 10] for i in range(2000)]
     batch = processor(["1,204.50"] * 2000, boxes=boxes)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -14,12 +15,14 @@ from .inference.reading import PICTURE_SUFFIXES, SUFFIXES
 
 Report = Callable[[str], None]
 
+NOT_OURS_TO_WRITE = (".pdf", *PICTURE_SUFFIXES, ".xlsx", ".xls", ".docx", ".html", ".md", ".parquet")
+
 
 def find_files(inputs: Iterable[str], report: Report) -> list[str]:
     """A folder stands for the documents below it, by name. Pictures count, so that none is skipped silently."""
     files = []
     for name in inputs:
-        if not name or not Path(name).is_dir():
+        if not os.path.isdir(name):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
             files.append(name)
             continue
         found = [
@@ -37,11 +40,9 @@ def find_files(inputs: Iterable[str], report: Report) -> list[str]:
 
 
 def check_output(files: Iterable[str], output: str | None) -> None:
-    if (
-        output
-        and Path(output).is_file()
-        and any(Path(file).is_file() and Path(output).samefile(file) for file in files)
-    ):
+    if output == "" or Path(output or "").suffix.lower() in NOT_OURS_TO_WRITE:
+        raise InputError(f"{output!r}: results are text, JSON or CSV. Name a .txt, .json or .csv file, or a folder")
+    if output and Path(output).is_file() and any(os.path.realpath(file) == os.path.realpath(output) for file in files):
         raise InputError(f"{output}: it is an input too, and would be overwritten. Choose another output")
 
 

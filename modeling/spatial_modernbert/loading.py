@@ -9,6 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 
 import torch
+from safetensors import SafetensorError
 from transformers.utils import logging
 
 from .inference.configuration_spatial_modernbert import SpatialModernBertConfig
@@ -51,7 +52,7 @@ def load_pipeline(model: str | os.PathLike[str] | None, device: str | None) -> T
         with no_progress_bars():
             network = SpatialModernBertForTableExtraction.from_pretrained(name, config=config, dtype=torch.float32)
         processor = SpatialModernBertProcessor.from_pretrained(name)
-    except (OSError, ValueError) as error:
+    except (OSError, ValueError, SafetensorError) as error:
         raise InputError(f"{name}: the model cannot be loaded: {first_line(error)}") from error
     return TableExtractionPipeline(network, processor=processor, task=TASK, device=torch.device(device or "cpu"))
 

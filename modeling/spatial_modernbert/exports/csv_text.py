@@ -9,7 +9,7 @@ from io import StringIO
 from ..inference.document import Table
 
 FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]")
-SIGNED_FIGURE = re.compile(r"\s*(?:[-+][\d\s.,'’%$€£¥₹]*|-+)")
+SIGNED_FIGURE = re.compile(r"\s*(?:[-+][\d\s.,'’%$€£¥₹]*(?:(?<=\d)[eE][-+]?\d+|(?<=[\d ])[A-Za-z]{1,3}|\*+)?|-+)")
 
 
 def defused(text: str) -> str:

@@ -36,6 +36,8 @@ class Format(StrEnum):
 def document_to_parts(document: Document, form: Format, width: int = FILE_WIDTH) -> dict[str, str]:
     """Each text that the format makes of a Document, by the ending of its file name."""
     if form is Format.CSV:
+        if not document.tables:  # CSV has no way to say so
+            sys.stderr.write(document_to_text(document, width))
         return {f"-{number}.csv": table_to_csv(table) for number, table in enumerate(document.tables, 1)}
     if form is Format.JSON:
         return {".json": json.dumps(document.to_dict()) + "\n"}
@@ -76,8 +78,8 @@ def write_folder(documents: Iterable[Document], form: Format, folder: Path) -> N
 
 
 def write_documents(documents: Iterable[Document], form: Format, output: str | None) -> None:
-    """`output` is a folder if it is one already, ends in a slash, or is new and has no suffix."""
-    if output is None:
+    """None and "-" are standard output. A folder is one that exists, ends in a slash, or is new and has no suffix."""
+    if output is None or output == "-":
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         write_stream(documents, form, sys.stdout)
         return

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
 
 from .grid import FoundCell, FoundTable, is_table, settle_cells
-from .layout import Layout, stray_words
+from .layout import Layout
 from .page import Array, Page, centres, group_hulls, hull
 
 # Given a name from RELATIONS and word indices, the chance for each pair of those words: [words, words].
@@ -96,21 +96,21 @@ def words_to_cells(members: Array, flags: Array, links: Links, boxes: Array) -> 
 def links_to_tables(flags: Array, links: Links, page: Page, layout: Layout) -> list[FoundTable]:
     """`flags` is [words, FLAGS] of chances."""
     # A phrase is in a table whole or not at all.
-    mean, allowed = averager(layout.phrases), ~stray_words(page)
-    inside = np.flatnonzero(((mean @ flags[:, 0])[layout.phrases] > 0.5) & allowed)
+    inside = np.flatnonzero((averager(layout.phrases) @ flags[:, 0])[layout.phrases] > 0.5)
     if not len(inside):
         return []
     numbers = cluster(links("same_table", inside))
     groups = [inside[numbers == number] for number in range(numbers.max() + 1)]
     found = [(members, words_to_cells(members, flags, links, page.boxes)) for members in groups]
     found = [(members, cells) for members, cells in found if is_table(cells)]
-    homeless = allowed.copy()
+    homeless = page.angles == 0
     for members, _ in found:
         homeless[members] = False
     tables, middles = [], centres(page.boxes)
     for members, cells in found:
         # A word in the midst of a table belongs to it, however unsure the model is: a hole would look like no value.
-        area = hull(page.boxes[members])
+        level = members[page.angles[members] == 0]
+        area = hull(page.boxes[level if len(level) else members])
         enclosed = np.flatnonzero(homeless & ((area[:2] < middles) & (middles < area[2:])).all(1))
         homeless[enclosed] = False
         tables.append(

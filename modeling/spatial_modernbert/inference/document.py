@@ -80,6 +80,7 @@ class PageInfo:
     error: str | None
     words: list[str] | None = None
     boxes: list[list[float]] | None = None
+    angles: list[int] | None = None
 
 
 @dataclass(kw_only=True)
@@ -99,10 +100,14 @@ class Document:
 
 
 def to_plain(value: Any) -> Any:
-    """JSON's types only. `words` and `boxes` are left out unless they were asked for."""
+    """JSON's types only. Words, with their boxes and angles, are left out unless they were asked for."""
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, list):
         return [to_plain(item) for item in value]
     items = value if isinstance(value, dict) else vars(value)
-    return {key: to_plain(item) for key, item in items.items() if item is not None or key not in ("words", "boxes")}
+    return {
+        key: to_plain(item)
+        for key, item in items.items()
+        if item is not None or key not in ("words", "boxes", "angles")
+    }

@@ -11,9 +11,10 @@ import torch
 from .decode_links import links_to_tables
 from .decode_tags import tags_to_tables
 from .grid import FoundTable, is_table
-from .layout import Layout, page_to_layout, stray_words
+from .layout import Layout, page_to_layout
 from .losses import link_scores
 from .page import Array, Page
+from .strays import without_strays
 from .targets import RELATIONS, split_tags
 from .windows import page_to_windows, stitch
 
@@ -35,7 +36,7 @@ def decode(output: Any, config: Any, word_ids: Array, page: Page, layout: Layout
     if "links" not in config.learnt_heads:
         columns = word_chances(output.column_logits, word_ids, config.positions)
         chances = np.minimum(columns.max(1), rows.max(1))
-        return tags_to_tables(columns.argmax(1) * ~stray_words(page), rows.argmax(1), chances, page, layout), in_header
+        return tags_to_tables(columns.argmax(1), rows.argmax(1), chances, page, layout), in_header
 
     def links(relation: str, members: Array) -> Array:
         index = RELATIONS.index(relation)
@@ -69,4 +70,4 @@ def find_tables(model: Any, processor: Any, page: Page, layout: Layout) -> tuple
         tables = stitch(tables, on_page, window.seam, page)
         counted = part.boxes[:, 3] > window.seam
         in_header[window.words[counted]] = part_in_header[counted]
-    return [table for table in tables if is_table(table)], in_header
+    return [kept for table in tables if is_table(kept := without_strays(table, page))], in_header

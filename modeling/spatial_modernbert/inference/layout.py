@@ -1,4 +1,4 @@
-"""Plain geometry of an upright page: phrases, lines, reading order and what stands in the margin."""
+"""Plain geometry of an upright page: phrases, lines and reading order."""
 
 from __future__ import annotations
 
@@ -57,21 +57,3 @@ def page_to_layout(page: Page) -> Layout:
         lines[phrase] = line
     phrase_ranks = np.argsort(np.lexsort((middles, hulls[:, 0], lines)))[phrases]
     return Layout(np.lexsort((page.boxes[:, 0], phrase_ranks)), lines[phrases], phrase_ranks)
-
-
-def stray_words(page: Page) -> Array:
-    """Mark the words that belong in no table: sideways text in the margin, and large slanted stamps."""
-    level = page.angles == 0
-    if level.all() or not level.any():
-        return np.zeros(len(level), bool)
-    x, y = centres(page.boxes).T
-    flat = page.rules[page.rules[:, 1] == page.rules[:, 3]]
-    body = page.boxes[level]
-    stray = ~level & ((x < body[:, 0].min()) | (x > body[:, 2].max()))
-    for word in np.flatnonzero(stray):
-        # A sideways label in a table's outer column has that table's rules above and below it.
-        crossing = flat[(flat[:, 0] < x[word]) & (x[word] < flat[:, 2]), 1]
-        stray[word] = not (len(crossing) > 2 and crossing.min() < y[word] < crossing.max())
-    sizes = (page.boxes[:, 2:] - page.boxes[:, :2]).min(1)
-    letters = np.array([len(word) for word in page.words])
-    return stray | ((page.angles % 90 != 0) & (sizes > page.text_height * (1 + 0.7 * letters)))

@@ -9,12 +9,13 @@ from itertools import pairwise
 import numpy as np
 
 from .layout import page_to_layout
-from .page import Page, centres
+from .page import Array, Page, centres
 
 DOTS = ".·…․‥"
 LEADER = re.compile(f"[{DOTS}]{{4,}}|…{{2,}}[{DOTS}]*")
 TYPED_RULE = re.compile(r"[-_=─━═—]{6,}")
-SHORTEST_LEADER = 4  # dots; statistical tables print up to three for a missing value
+SHORTEST_LEADER = 4  # dots that touch their text
+LONGEST_MARK = 7  # dots or dashes that stand alone in a cell, for a missing value
 
 
 def split_off_leaders(page: Page) -> Page:
@@ -30,29 +31,39 @@ def split_off_leaders(page: Page) -> Page:
     return replace(page.select(np.array(sources)), words=words, boxes=np.array(boxes))
 
 
+def find_leaders(page: Page) -> Array:
+    dots = np.array(
+        [0 if word.strip(DOTS + " ") else len(word.replace(" ", "")) + 2 * word.count("…") for word in page.words], int
+    )
+    leaders = np.zeros(len(dots), bool)
+    if dots.sum() < SHORTEST_LEADER:
+        return leaders
+    dotted, phrases = np.flatnonzero(dots), page_to_layout(page).phrases
+    runs = page_to_layout(page.select(dotted)).phrases
+    lengths, beside_text = np.bincount(runs, dots[dotted])[runs], np.bincount(phrases, dots == 0)[phrases[dotted]] > 0
+    leaders[dotted] = lengths >= np.where(beside_text, SHORTEST_LEADER, LONGEST_MARK + 1)
+    if leaders.any():
+        # A long label leaves room for a dot or two only: those follow it closely and end among the other leaders.
+        ends = np.unique(page.boxes[leaders, 2])
+        for word in dotted[beside_text & ~leaders[dotted]]:
+            leaders[word] = np.abs(ends - page.boxes[word, 2]).min() < 0.3 * page.text_height
+    return leaders
+
+
+def find_typed_rules(page: Page) -> Array:
+    """A few dashes on a line with other words mark a missing value."""
+    typed = np.array([bool(TYPED_RULE.fullmatch(word)) for word in page.words], bool) & (page.angles == 0)
+    if not typed.any():
+        return typed
+    lines, lengths = page_to_layout(page).lines, np.array([len(word) for word in page.words])
+    return typed & ((np.bincount(lines, ~typed)[lines] == 0) | (lengths > LONGEST_MARK))
+
+
 def without_leaders(page: Page) -> Page:
     """The page must be upright."""
     if any(LEADER.search(word) and word.strip(DOTS + " ") for word in page.words):
         page = split_off_leaders(page)
-    dots = np.array(
-        [0 if word.strip(DOTS + " ") else len(word.replace(" ", "")) + 2 * word.count("…") for word in page.words], int
-    )
-    dropped = np.zeros(len(dots), bool)
-    if dots.sum() >= SHORTEST_LEADER:
-        dotted = np.flatnonzero(dots)
-        runs = page_to_layout(page.select(dotted)).phrases
-        long = np.bincount(runs, dots[dotted])[runs] >= SHORTEST_LEADER
-        dropped[dotted[long]] = True
-        if long.any():
-            # A long label leaves room for a dot or two only: those follow it closely and end among the other leaders.
-            phrases = page_to_layout(page).phrases
-            after_text = np.bincount(phrases, dots == 0)[phrases] > 0
-            ends = np.unique(page.boxes[dropped, 2])
-            for word in dotted[~long & after_text[dotted]]:
-                dropped[word] = np.abs(ends - page.boxes[word, 2]).min() < 0.3 * page.text_height
-    typed = np.array([bool(TYPED_RULE.fullmatch(word)) for word in page.words], bool) & (page.angles == 0)
-    if not (dropped | typed).any():
-        return page
+    typed = find_typed_rules(page)
     rules = page.boxes[typed]
     rules[:, 1] = rules[:, 3] = centres(rules)[:, 1]
-    return replace(page.select(np.flatnonzero(~(dropped | typed))), rules=np.vstack([page.rules, rules]))
+    return replace(page.select(np.flatnonzero(~(find_leaders(page) | typed))), rules=np.vstack([page.rules, rules]))

@@ -60,8 +60,17 @@ class Page:
 
     @property
     def main_direction(self) -> int:
-        """The direction of most words, in quarter turns clockwise."""
-        return int(np.bincount(self.angles[self.angles % 90 == 0] // 90, minlength=4).argmax())
+        """The direction of most text, in quarter turns clockwise. A long line or two in the margin has no say."""
+        if not self.angles.any():
+            return 0
+
+        def weight(quarters: int) -> tuple[int, int, int]:
+            across = self.boxes[self.angles == 90 * quarters][:, [0, 2] if quarters % 2 else [1, 3]]
+            across = across[np.argsort(across.sum(1))]
+            lines = np.sort(np.bincount(np.cumsum(across.mean(1) > np.append(-np.inf, across[:-1, 1])[: len(across)])))
+            return int(lines[:-2].sum()), int(np.count_nonzero(lines)), len(across)
+
+        return max(range(4), key=weight)
 
     def upright(self) -> Page:
         return self.turned(-self.main_direction)
@@ -72,6 +81,11 @@ class Page:
         heights = (self.boxes[:, 3] - self.boxes[:, 1])[self.angles == 0]
         heights = heights[heights > 0]
         return float(np.median(heights)) if len(heights) else self.height / 80
+
+
+def well_formed(word: str) -> str:
+    """PDFium and JSON give a character beyond 16 bits as two halves, and no encoding or tokenizer takes a lone one."""
+    return word if word.isascii() else word.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def hull(boxes: Array) -> Array:

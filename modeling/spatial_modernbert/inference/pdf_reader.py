@@ -17,6 +17,8 @@ from .pdf_words import read_words
 from .pdfium_api import LOCK, pdfium, raw
 
 MARGIN = 0.1  # share of the page at each edge where a scan gets its stamps and page numbers
+LONGEST_STAMP = 12  # words elsewhere on a scan, such as "Exhibit 12"
+LARGEST_LOGO = 0.03  # share of the page
 
 
 class PdfPages(Sequence[Page]):
@@ -35,7 +37,7 @@ class PdfPages(Sequence[Page]):
         with LOCK:
             size = (0.0, 0.0)
             try:
-                with closing(self.document[index]) as page:
+                with closing(load_page(self.document, index)) as page:
                     size = page.get_size()
                     return replace(read_page(page), number=index + 1, text_source="pdf")
             except pdfium.PdfiumError:
@@ -49,6 +51,8 @@ def open_pdf(source: Path | bytes, password: str | None = None) -> Iterator[PdfP
     with LOCK:
         try:
             document = pdfium.PdfDocument(source, password=password)
+        except UnicodeEncodeError as error:
+            raise InputError("the password is not valid text") from error
         except pdfium.PdfiumError as error:
             if error.err_code == raw.FPDF_ERR_PASSWORD:
                 raise InputError(
@@ -64,6 +68,25 @@ def open_pdf(source: Path | bytes, password: str | None = None) -> Iterator[PdfP
     finally:
         with LOCK:
             document.close()
+
+
+def load_page(document: Any, index: int) -> Any:
+    """Filled form fields and typed-on text are annotations, which have no text until they are flattened."""
+    page = document[index]
+    kinds = set()
+    for number in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, number)
+        kinds.add(raw.FPDFAnnot_GetSubtype(annotation))
+        raw.FPDFPage_CloseAnnot(annotation)
+    if kinds.isdisjoint((raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)):
+        return page
+    with closing(page):
+        # Flattening writes the page's boxes anew, and would lose those that it inherits.
+        box = page.get_bbox()
+        page.set_mediabox(*box)
+        page.set_cropbox(*box)
+        raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
+    return document[index]
 
 
 def words_at_rotation(page: Any, quarters: int) -> Page:
@@ -104,9 +127,12 @@ def check_text_layer(page: Page, shapes: Shapes, pictures: Array) -> None:
     """Refuse a page whose content is not in its text, which would otherwise pass for a page with no tables."""
     covered = (pictures[:, 2:] - pictures[:, :2]).prod(1).sum() / max(page.width * page.height, 1e-9)
     places = centres(page.boxes) / [page.width, page.height]
-    has_body_text = ((places > MARGIN) & (places < 1 - MARGIN)).all(1).any()
-    if not has_body_text and len(page.words) < 40 and (covered > (0.2 if page.words else 0) or shapes.curves > 30):
+    in_body = ((places > MARGIN) & (places < 1 - MARGIN)).all(1).sum()
+    stamped_scan = covered > 2 / 3 and in_body < LONGEST_STAMP
+    if stamped_scan or (not in_body and len(places) < 40 and (covered > LARGEST_LOGO or shapes.curves > 30)):
         raise InputError(f"it is a picture with no text layer, {NO_OCR}")
+    if np.count_nonzero(page.angles % 90) > max(len(places) / 2, LONGEST_STAMP):
+        raise InputError("most of its text is slanted. Straighten the page first")
     text = "".join(page.words)
     if text.count("\ufffd") > 0.2 * len(text):
         raise InputError(f"its fonts do not say which characters they draw, {NO_OCR}")

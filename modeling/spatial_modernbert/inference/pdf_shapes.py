@@ -108,11 +108,14 @@ def read_shapes(page: Any) -> Shapes:
     for item, kind, to_page in walk(page, FLIP_Y, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject):
         box = bounds(item, to_page)
         if kind == raw.FPDF_PAGEOBJ_IMAGE:
-            (lines if is_thin(box) else pictures).append(box)
+            pictures.append(box)  # a scan can come in thin strips
+            lines += [box] * is_thin(box)
             continue
         raw.FPDFPath_GetDrawMode(item, filled, stroked)
         if stroked.value:
-            lines += [side for sides, _ in outlines(item, to_page) for side in sides]
+            for sides, square in outlines(item, to_page):
+                lines += sides
+                curves += bool(filled.value and not square)
         elif filled.value and is_thin(box):
             lines.append(box)  # in white too, which parts shaded cells
         elif filled.value and (colour := fill_colour(item)):

@@ -131,4 +131,7 @@ class TableExtractionPipeline(Pipeline):
 def page_info(page: Page, with_words: bool) -> PageInfo:
     width, height = rounded([page.width, page.height], page)
     info = PageInfo(page=page.number, width=width, height=height, text_source=page.text_source, error=page.error)
-    return replace(info, words=page.words, boxes=rounded(page.boxes, page)) if with_words else info
+    if not with_words:
+        return info
+    angles = page.angles.tolist() if page.angles.any() else None
+    return replace(info, words=page.words, boxes=rounded(page.boxes, page), angles=angles)

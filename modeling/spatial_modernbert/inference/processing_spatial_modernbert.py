@@ -30,6 +30,7 @@ from .words_reader import words_to_page
 Encoding = dict[str, Array]
 
 TAG_INPUTS = ("labels", "column_labels", "row_labels")
+FLOAT_INPUTS = ("anchors", "gaps", "traits")
 PADDING = {"word_ids": -1, "neighbours": -1} | dict.fromkeys((*TAG_INPUTS, "grid_labels", "pair_labels"), IGNORE)
 
 
@@ -38,6 +39,12 @@ def spread_tags(word_tags: Array, word_ids: Array) -> Array:
     tags = np.append(word_tags, IGNORE)[word_ids]
     following = np.append(False, word_ids[1:] == word_ids[:-1]) & (tags > 0)
     return np.where(following, tags - split_tags(tags)[1] + INSIDE, tags)
+
+
+def as_encoding(item: Mapping[str, Any]) -> Encoding:
+    """A dataset's item may hold lists or tensors, and may be a batch of one page."""
+    arrays = {name: np.asarray(value, np.float32 if name in FLOAT_INPUTS else np.int64) for name, value in item.items()}
+    return {name: value[0] for name, value in arrays.items()} if arrays["input_ids"].ndim == 2 else arrays
 
 
 class SpatialModernBertProcessor(ProcessorMixin):
@@ -73,6 +80,7 @@ class SpatialModernBertProcessor(ProcessorMixin):
         boxes: Any,
         *,
         return_tensors: str | None = "pt",
+        padding: bool | str = True,
         **per_page: Any,
     ) -> BatchFeature:
         """Encode one page, or a batch given as lists with an entry for each page.
@@ -83,6 +91,7 @@ class SpatialModernBertProcessor(ProcessorMixin):
             rules: ruling lines as boxes. bold: a truth value for each word.
             tables, key_values: annotations as in a Document with word indices. None is "not labelled"; [] is "none".
             labels, column_labels, row_labels: a B-I-IB tag for each word, by name or number, in place of annotations.
+            padding: accepted as by other processors; a batch is always padded to its longest page.
         """
         if not len(words) or isinstance(words[0], str):
             return self.collate([self.encode_words(words, boxes, **per_page)], return_tensors)
@@ -160,8 +169,9 @@ class SpatialModernBertProcessor(ProcessorMixin):
             name: spread_tags(value, word_ids) if name in TAG_INPUTS else value for name, value in targets.items()
         }
 
-    def collate(self, encodings: Sequence[Mapping[str, Array]], return_tensors: str | None = "pt") -> BatchFeature:
+    def collate(self, encodings: Sequence[Mapping[str, Any]], return_tensors: str | None = "pt") -> BatchFeature:
         """Pad pages into a batch; a `Trainer`'s `data_collator`. Labels that a page lacks are padding throughout."""
+        encodings = list(map(as_encoding, encodings))
         fills = PADDING | {"input_ids": self.tokenizer.pad_token_id}
         tokens = max(len(encoding["input_ids"]) for encoding in encodings)
         words = max(1, *(int(encoding["word_ids"].max(initial=-1)) + 1 for encoding in encodings))

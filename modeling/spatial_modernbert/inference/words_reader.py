@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .leaders import without_leaders
-from .page import MAX_WORDS, Array, InputError, Page
+from .page import MAX_WORDS, Array, InputError, Page, well_formed
 
 UPWARDS = 270
 LARGEST_COORDINATE = 1e12  # beyond this, squared distances lose all precision
@@ -50,7 +50,9 @@ def guess_angles(words: list[str], boxes: Array) -> Array:
     return np.where(sideways, UPWARDS, 0)
 
 
-def words_to_page(words: Any, boxes: Any, width: Any, height: Any, least_size: float = 1) -> Page:
+def words_to_page(
+    words: Any, boxes: Any, width: Any, height: Any, *, angles: Any = None, least_size: float = 1
+) -> Page:
     """Check one page of input. A size that is None becomes the boxes' extent, and at least `least_size`."""
     if not all(hasattr(values, "__len__") and not isinstance(values, str | Mapping) for values in (words, boxes)):
         raise InputError('"words" and "boxes" must both be lists')
@@ -59,10 +61,7 @@ def words_to_page(words: Any, boxes: Any, width: Any, height: Any, least_size: f
     for index, word in enumerate(words):
         if not isinstance(word, str):
             raise InputError(f"word {index} is not text: {word!r:.40}")
-    # JSON can hold half of a surrogate pair, which no encoding or tokenizer takes.
-    texts = [
-        word if word.isascii() else word.encode("utf-16", "surrogatepass").decode("utf-16", "replace") for word in words
-    ]
+    texts = list(map(well_formed, words))
     array = checked_boxes(boxes, len(texts))
     sizes = []
     for name, size, extent in zip(
@@ -71,14 +70,22 @@ def words_to_page(words: Any, boxes: Any, width: Any, height: Any, least_size: f
         if size is not None and not (isinstance(size, Real) and size < LARGEST_COORDINATE and not size <= 0):
             raise InputError(f'"{name}" must be a positive number, not {size!r:.40}')
         sizes.append(float(extent if size is None else size))
+    if isinstance(angles, list) and len(angles) == len(texts) and all(angle in range(360) for angle in angles):
+        return Page(texts, array, sizes[0], sizes[1], np.array(angles, int))
     return Page(texts, array, sizes[0], sizes[1], guess_angles(texts, array))
 
 
-def record_to_page(record: Any) -> Page:
+def record_as_given(record: Any) -> Page:
     if not isinstance(record, Mapping) or "words" not in record or "boxes" not in record:
         raise InputError('expected {"words": [...], "boxes": [...], "width": w, "height": h}, or {"pages": [those]}')
-    page = words_to_page(record["words"], record["boxes"], record.get("width"), record.get("height"))
-    return without_leaders(page.select(np.flatnonzero([bool(word.strip()) for word in page.words])))
+    size = record.get("width"), record.get("height")
+    return words_to_page(record["words"], record["boxes"], *size, angles=record.get("angles"))
+
+
+def record_to_page(record: Any) -> Page:
+    page = record_as_given(record)
+    page = page.select(np.flatnonzero([bool(word.strip()) for word in page.words]))
+    return without_leaders(page.upright()).turned(page.main_direction)
 
 
 def read_words(source: Mapping[str, Any] | bytes) -> list[Page]:

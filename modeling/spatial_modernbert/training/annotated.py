@@ -14,7 +14,7 @@ import numpy as np
 from ..inference.page import Array, InputError, Page, centres
 from ..inference.pdf_reader import open_pdf
 from ..inference.targets import checked_words
-from ..inference.words_reader import record_to_page, words_to_page
+from ..inference.words_reader import record_as_given, record_to_page
 
 Record = dict[str, Any]
 
@@ -34,7 +34,7 @@ class AnnotatedPage:
         tables = []
         for table in self.tables:
             cells = [
-                cell | {"words": [new for old in cell["words"] for new in targets.get(old, ())]}
+                cell | {"words": [new for old in cell.get("words", ()) for new in targets.get(old, ())]}
                 for cell in table["cells"]
             ]
             tables.append(table | {"cells": [cell for cell in cells if cell["words"]]})
@@ -50,6 +50,22 @@ def read_records(folder: Path, split: str) -> Iterator[Record]:
             yield from (json.loads(line) for line in lines if line.strip())
     except (OSError, EOFError, ValueError) as error:
         raise InputError(f"{path}: it is not gzipped JSON lines: {error}") from error
+
+
+def read_table_records(folder: Path, split: str) -> list[Record]:
+    """The pages whose tables are annotated."""
+    records = [record for record in read_records(folder, split) if record.get("tables") is not None]
+    if not records:
+        raise InputError(f"{folder}: its {split} split has no pages with annotated tables")
+    for record in records:
+        if not all(
+            "cells" in table and all({"row", "col", "text"} <= cell.keys() for cell in table["cells"])
+            for table in record["tables"]
+        ):
+            raise InputError(
+                f'{folder}, record {record.get("id")}: each table needs "cells" with "row", "col" and "text"'
+            )
+    return records
 
 
 def read_record_page(record: Record, folder: Path) -> Page:
@@ -74,9 +90,9 @@ def match_words(boxes: Array, stored: Array) -> Array:
 def read_annotated_pages(folder: Path, split: str) -> list[AnnotatedPage]:
     """A set's pages, upright, with its labels moved from its stored words onto the words that our reader finds."""
     pages = []
-    for record in read_records(folder, split):
+    for record in read_table_records(folder, split):
         try:
-            stored = words_to_page(record["words"], record["boxes"], record.get("width"), record.get("height"))
+            stored = record_as_given(record)
             for table in record["tables"]:
                 for cell in table["cells"]:
                     checked_words(cell, len(stored.words))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..inference.page import InputError
 from ..inference.pipeline_table_extraction import TableExtractionPipeline
-from .annotated import Record, read_records
+from .annotated import Record, read_table_records
 
 
 def predict_record(pipeline: TableExtractionPipeline, record: Record, folder: Path, from_words: bool) -> Record:
@@ -28,9 +28,7 @@ def predict_set(
 
     Pages are read from their PDFs where they have one; `from_words` takes the stored words and boxes, with no rules.
     """
-    records = [record for record in read_records(folder, split) if "tables" in record]
-    if not records:
-        raise InputError(f"{folder}: its {split} split has no pages with annotated tables")
+    records = read_table_records(folder, split)
     predictions = []
     for record in progress(records):
         try:

@@ -14,6 +14,13 @@ from ..inference.configuration_spatial_modernbert import SpatialModernBertConfig
 from ..inference.page import InputError
 from .augmentation import Augmentation
 
+# An item of `Batches` is a whole batch, and they are read in order.
+FIXED_ARGUMENTS = {
+    "per_device_train_batch_size": 1,
+    "train_sampling_strategy": "sequential",
+    "remove_unused_columns": False,
+}
+
 
 def check_names(settings: dict[str, Any], known: type) -> None:
     if unknown := settings.keys() - {setting.name for setting in fields(known)}:
@@ -34,6 +41,8 @@ class Stage:
 
     def __post_init__(self) -> None:
         check_names(self.trainer, TrainingArguments)
+        if fixed := self.trainer.keys() & {*FIXED_ARGUMENTS, "max_steps", "output_dir"}:
+            raise ValueError(f"{min(fixed)!r} cannot be set; use steps, pages_per_step and --output")
         if self.steps < 1 or self.pages_per_step < 1:
             raise ValueError("steps and pages_per_step must be at least 1")
         if self.optimizer not in ("adamw", "muon"):

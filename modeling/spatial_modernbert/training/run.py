@@ -21,7 +21,7 @@ from .backbone import start_model
 from .batches import Batches
 from .generator import Content
 from .optimizer import MuonWithAdamW
-from .recipe import Recipe, Stage
+from .recipe import FIXED_ARGUMENTS, Recipe, Stage
 from .saving import save_checkpoint
 
 
@@ -38,18 +38,11 @@ def stage_arguments(stage: Stage, folder: Path, seed: int) -> TrainingArguments:
         "logging_steps": 50,
         "report_to": "none",
         "seed": seed,
+        "use_cpu": not torch.accelerator.is_available(),
+        "dataloader_pin_memory": False,
+        "ddp_find_unused_parameters": False,
     }
-    return TrainingArguments(
-        output_dir=str(folder),
-        max_steps=stage.steps,
-        per_device_train_batch_size=1,  # an item of `Batches` is a whole batch
-        train_sampling_strategy="sequential",
-        remove_unused_columns=False,
-        use_cpu=not torch.accelerator.is_available(),
-        dataloader_pin_memory=False,
-        ddp_find_unused_parameters=False,
-        **defaults | stage.trainer,
-    )
+    return TrainingArguments(str(folder), max_steps=stage.steps, **defaults | stage.trainer | FIXED_ARGUMENTS)
 
 
 def choose_what_learns(model: SpatialModernBertForTableExtraction, recipe: Recipe) -> None:
@@ -66,9 +59,7 @@ def choose_what_learns(model: SpatialModernBertForTableExtraction, recipe: Recip
 def run_stages(recipe: Recipe, output: Path, data: Path) -> None:
     @cache
     def real_pages(name: str) -> list[AnnotatedPage]:
-        if not (pages := read_annotated_pages(data / name, "train")):
-            raise InputError(f"{data / name}: its train split has no pages")
-        return pages
+        return read_annotated_pages(data / name, "train")
 
     real_sets = [[(real_pages(name), share) for name, share in stage.real_sets.items()] for stage in recipe.stages]
     content = Content.from_folder(data, recipe.grid_sets, recipe.prose_set, recipe.product_set)
