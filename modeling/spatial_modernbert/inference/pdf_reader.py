@@ -18,7 +18,7 @@ from .pdfium_api import LOCK, pdfium, raw
 
 MARGIN = 0.1  # share of the page at each edge where a scan gets its stamps and page numbers
 LONGEST_STAMP = 12  # words elsewhere on a scan, such as "Exhibit 12"
-LARGEST_LOGO = 0.03  # share of the page
+LARGEST_LOGO, LARGEST_LETTERHEAD = 0.03, 0.15  # shares of the page
 
 
 class PdfPages(Sequence[Page]):
@@ -129,7 +129,8 @@ def check_text_layer(page: Page, shapes: Shapes, pictures: Array) -> None:
     places = centres(page.boxes) / [page.width, page.height]
     in_body = ((places > MARGIN) & (places < 1 - MARGIN)).all(1).sum()
     stamped_scan = covered > 2 / 3 and in_body < LONGEST_STAMP
-    if stamped_scan or (not in_body and len(places) < 40 and (covered > LARGEST_LOGO or shapes.curves > 30)):
+    drawn = covered > (LARGEST_LETTERHEAD if page.words else LARGEST_LOGO) or shapes.curves > 30
+    if stamped_scan or (drawn and not in_body and len(places) < 40):
         raise InputError(f"it is a picture with no text layer, {NO_OCR}")
     if np.count_nonzero(page.angles % 90) > max(len(places) / 2, LONGEST_STAMP):
         raise InputError("most of its text is slanted. Straighten the page first")

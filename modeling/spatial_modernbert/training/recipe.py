@@ -15,7 +15,7 @@ from ..inference.page import InputError
 from .augmentation import Augmentation
 
 # An item of `Batches` is a whole batch, and they are read in order.
-FIXED_ARGUMENTS = {
+FIXED_ARGUMENTS: dict[str, Any] = {
     "per_device_train_batch_size": 1,
     "train_sampling_strategy": "sequential",
     "remove_unused_columns": False,
