@@ -10,6 +10,7 @@ from spatial_modernbert.inference.decode_links import links_to_tables
 from spatial_modernbert.inference.decode_tags import tags_to_tables
 from spatial_modernbert.inference.grid import FoundCell, settle_cells
 from spatial_modernbert.inference.layout import page_to_layout
+from spatial_modernbert.inference.signs import with_signs_joined
 from spatial_modernbert.inference.targets import RELATIONS, grid_to_flags, grid_to_links, tables_to_targets
 from spatial_modernbert.inference.windows import page_to_windows, stitch
 from spatial_modernbert.inference.words_reader import record_to_page
@@ -141,9 +142,30 @@ class TestBothDecoders:
         assert plain(decode(AnnotatedPage(page, [{"cells": table}]))) == {frozenset(cells)}
 
 
+def test_a_lone_row_that_the_model_is_sure_of_is_kept():
+    annotated = annotate([["x"] * 3])
+    assert plain(from_perfect_links(annotated)) == truth(annotated)
+
+
 def test_a_word_in_the_midst_of_a_table_is_not_dropped():
     annotated = annotate([["x"] * 3] * 3)
     assert plain(from_perfect_links(annotated, unsure_of=[4])) == truth(annotated)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cells"),
+    [
+        ([["Item", "", "Cost", ""], ["Rent", "$", "(4", ")"]], ["Item", "Cost", "Rent", "$ (4 )"]),
+        ([["Item", "Cost", ""], ["Rent", "4", "€"]], ["Item", "Cost", "Rent", "4 €"]),
+        ([["A", "", "B"], ["3", "$", "4"]], ["A", "B", "3", "$ 4"]),
+        ([["Cost", "Unit"], ["4", "%"]], ["Cost", "Unit", "4", "%"]),
+    ],
+)
+def test_a_column_of_signs_joins_its_figures(rows, cells):
+    annotated = annotate(rows)
+    table = with_signs_joined(from_perfect_links(annotated)[0], annotated.page)
+    assert [" ".join(annotated.page.words[word] for word in sorted(cell.words)) for cell in table] == cells
+    assert [cell.cols for cell in table] == [range(1), range(1, 2)] * 2
 
 
 def assert_valid(tables):

@@ -8,6 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image
 
 from samples import ORDER_ROWS, REPORT_ROWS, draw_nothing, draw_picture, draw_rows, edited, make_pdf, rows_to_words
@@ -238,6 +240,26 @@ def test_the_pipeline_gives_the_documents_dict_and_keeps_the_rest_of_a_batch(shi
     assert first == last == shipped(ORDER)
     assert "No such file" in failed["error"] and failed["pages"] == []
     assert shipped([]) == []
+
+
+COORDINATES = st.sampled_from([0, 1, 10, 50]) | st.floats(-1e9, 1e9) | st.floats(0, 500)
+ODD_WORDS = st.sampled_from(["", " ", "....", "a.....1", "--------", "1.5", "Total", "[SEP]", "\ud800"]) | st.text(
+    max_size=6
+)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.lists(st.tuples(ODD_WORDS, COORDINATES, COORDINATES, st.floats(0, 60), st.floats(0, 20)), max_size=25))
+def test_any_words_give_a_clear_error_or_cells_made_of_them(items):
+    source = {"words": [word for word, *_ in items], "boxes": [[x, y, x + w, y + h] for _, x, y, w, h in items]}
+    try:
+        document = extract(source, words=True)
+    except InputError as error:
+        assert "sideways" in str(error)
+        return
+    json.dumps(document.to_dict(), allow_nan=False)
+    for cell in (cell for table in document.tables for cell in table.cells):
+        assert cell.text == " ".join(document.pages[0].words[word] for word in cell.words)
 
 
 def test_threads_get_their_own_results(report_pdf):

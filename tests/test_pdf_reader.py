@@ -153,6 +153,14 @@ def test_figures_in_tight_columns_stay_apart(gap, words):
     assert words_of(draw) == words
 
 
+def test_letters_placed_one_by_one_with_rounding_stay_one_word():
+    def draw(canvas):
+        for x, letter in zip([100, 107.2, 112.8, 116.3], "Date", strict=True):
+            canvas.drawString(x, 700, letter)
+
+    assert words_of(draw) == ["Date"]
+
+
 def test_a_filled_form_field_is_read():
     def draw(canvas):
         canvas.drawString(100, 700, "Amount")

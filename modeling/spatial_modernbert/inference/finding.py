@@ -14,6 +14,7 @@ from .grid import FoundTable, is_table
 from .layout import Layout, page_to_layout
 from .losses import link_scores
 from .page import Array, Page
+from .signs import with_signs_joined
 from .strays import without_strays
 from .targets import RELATIONS, split_tags
 from .windows import page_to_windows, stitch
@@ -70,4 +71,5 @@ def find_tables(model: Any, processor: Any, page: Page, layout: Layout) -> tuple
         tables = stitch(tables, on_page, window.seam, page)
         counted = part.boxes[:, 3] > window.seam
         in_header[window.words[counted]] = part_in_header[counted]
-    return [kept for table in tables if is_table(kept := without_strays(table, page))], in_header
+    tables = [with_signs_joined(without_strays(table, page), page) for table in tables]
+    return list(filter(is_table, tables)), in_header

@@ -60,4 +60,6 @@ def settle_cells(cells: Iterable[FoundCell]) -> FoundTable:
 
 
 def is_table(cells: FoundTable) -> bool:
-    return any(cell.rows.start for cell in cells) and any(cell.cols.start for cell in cells)
+    """Two columns and two rows, or one row of which the model is sure: a table's last row can fall on a new page."""
+    has_rows = any(cell.rows.start for cell in cells) or all(cell.confidence > 0.9 for cell in cells)
+    return has_rows and any(cell.cols.start for cell in cells)

@@ -84,8 +84,8 @@ def find_word_starts(characters: Characters) -> Array:
     figure = digit | (codes == ord(",")) | (codes == ord("."))
 
     # Spreadsheets draw padding spaces across a figure, and PDFium invents spaces between letters placed one by one.
-    overhang = codes[:-1] == ord("f")  # an italic f reaches across a real gap
-    reach = np.where(figure[:-1] & figure[1:], 0.04, 0.01 * ((spaces == INVENTED_SPACE) & ~overhang))
+    overhang = (codes[:-1] == ord("f")) | np.isin(codes[1:], [*map(ord, "fjp")])  # in italics, across a real gap
+    reach = np.where(figure[:-1] & figure[1:], 0.04, 0.08 * ((spaces == INVENTED_SPACE) & ~overhang))
     touching = (np.abs(gap) < reach) & (off_line < 0.05)
     raised_digit = digit[:-1] & digit[1:] & (off_line > 0.2)  # a footnote mark must not lengthen a figure
     apart = ((spaces != NO_SPACE) & ~touching) | (gap > 0.5) | raised_digit | np.isin(codes[:-1], LINE_END_HYPHENS)
