@@ -9,7 +9,7 @@ from .console import Device, Model, reporting
 
 def extract(
     inputs: Annotated[
-        list[str], typer.Argument(metavar="FILE_OR_FOLDER...", help="PDFs, JSON files of words, or folders of them.")
+        list[str], typer.Argument(metavar="FILE_OR_FOLDER", help="PDFs, JSON files of words, or folders of them.")
     ],
     form: Annotated[
         Format | None,
