@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 from samples import rows_to_words
 from spatial_modernbert.inference.decode_links import links_to_tables
 from spatial_modernbert.inference.decode_tags import tags_to_tables
+from spatial_modernbert.inference.figures import with_signs_joined, with_stacks_split
 from spatial_modernbert.inference.grid import FoundCell, settle_cells
 from spatial_modernbert.inference.layout import page_to_layout
-from spatial_modernbert.inference.signs import with_signs_joined
 from spatial_modernbert.inference.targets import RELATIONS, grid_to_flags, grid_to_links, tables_to_targets
-from spatial_modernbert.inference.windows import page_to_windows, stitch
+from spatial_modernbert.inference.windows import page_to_windows, stitch_all
 from spatial_modernbert.inference.words_reader import record_to_page
 from spatial_modernbert.training.annotated import AnnotatedPage
 from spatial_modernbert.training.generator import generate_page
@@ -168,6 +168,20 @@ def test_a_column_of_signs_joins_its_figures(rows, cells):
     assert [cell.cols for cell in table] == [range(1), range(1, 2)] * 2
 
 
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ([([0], 0, 0), ([1, 3], 0, 1), ([2], 1, 0)], [[0], [1], [2], [3]]),
+        ([([0, 2], 0, 0), ([1, 3], 0, 1)], [[0, 2], [1, 3]]),
+    ],
+    ids=["level with two rows", "in one tall row"],
+)
+def test_stacked_figures_are_split_only_between_rows(cells, expected):
+    page = annotate([["Rent", "1,179.3"], ["Fees", "(2.6)"]]).page
+    table = [FoundCell(words, range(row, row + 1), range(col, col + 1), 1.0) for words, row, col in cells]
+    assert [cell.words for cell in with_stacks_split(table, page)] == expected
+
+
 def assert_valid(tables):
     words = [word for table in tables for cell in table for word in cell.words]
     assert len(words) == len(set(words))
@@ -204,12 +218,10 @@ def test_settling_overlapping_cells_loses_no_word(extents):
 
 
 def through_windows(annotated):
-    page, tables = annotated.page, []
-    for window in page_to_windows(page):
-        found = from_perfect_links(annotated.reindexed(page.select(window.words), window.words))
-        on_page = [[replace(cell, words=window.words[cell.words].tolist()) for cell in table] for table in found]
-        tables = stitch(tables, on_page, window.seam, page)
-    return tables
+    page, windows = annotated.page, page_to_windows(annotated.page)
+    parts = [annotated.reindexed(page.select(window.words), window.words) for window in windows]
+    readings = [window.onto_page(from_perfect_links(part)) for window, part in zip(windows, parts, strict=True)]
+    return stitch_all(readings, windows, page)
 
 
 def test_columns_that_only_some_windows_fill_stay_apart():

@@ -156,6 +156,13 @@ def test_a_page_far_taller_than_any_in_training_is_read_whole():
     assert all_rows(rows_to_words(rows)) == [rows]
 
 
+def test_a_table_far_wider_than_any_in_training_keeps_its_columns():
+    rng = random.Random(0)
+    rows = [["Item", *map(str, range(1990, 2025))]]
+    rows += [[label, *(f"{rng.uniform(1, 9999):,.2f}" for _ in range(35))] for label in ["Rent", "Fuel", "Wages"] * 3]
+    assert all_rows(rows_to_words(rows)) == [rows]
+
+
 @pytest.mark.parametrize(("pages", "numbers"), [("1,3-4", [1, 3, 4]), ([4, 2, 2], [2, 4]), (3, [3])])
 def test_pages_can_be_chosen(pages, numbers):
     document = extract(make_pdf(*[draw_rows] * 4), pages=pages)

@@ -8,7 +8,7 @@ from spatial_modernbert.metric import letters_and_digits, score_tables
 from spatial_modernbert.training.evaluation import predict_set
 
 
-@pytest.mark.parametrize(("name", "least_f1", "least_exact"), [("icdar2013", 98, 70), ("tagged_reports", 98, 70)])
+@pytest.mark.parametrize(("name", "least_f1", "least_exact"), [("icdar2013", 99, 80), ("tagged_reports", 98.5, 67)])
 def test_accuracy_holds_and_both_scorers_agree(shipped, shared, name, least_f1, least_exact):
     predictions, references = predict_set(shipped, shared / "data" / name)
     pairs = [

@@ -16,6 +16,8 @@ from .page import Array, Page, centres, group_hulls, hull
 # Given a name from RELATIONS and word indices, the chance for each pair of those words: [words, words].
 Links = Callable[[str, Array], Array]
 
+WIDEST_COLUMN = 80  # text heights
+
 
 def cluster(chances: Array) -> Array:
     """A group number for each item, such that the mean chance between any two groups is under a half."""
@@ -33,6 +35,14 @@ def averager(groups: Array) -> csr_array:
 
 def between_groups(chances: Array, mean: csr_array) -> Array:
     return mean @ (mean @ chances).T
+
+
+def within_reach(chances: Array, boxes: Array, unit: float) -> Array:
+    """No cell or column is as wide as a page, and that far apart the model's waves can line up by accident."""
+    if boxes[:, 0].max() - boxes[:, 2].min() > WIDEST_COLUMN * unit:
+        far = boxes[:, :1] - boxes[:, 2] > WIDEST_COLUMN * unit
+        chances[far | far.T] = 0
+    return chances
 
 
 def links_to_lanes(shared: Array, spanning: Array, middles: Array) -> tuple[list[range], Array]:
@@ -73,19 +83,19 @@ def strongest_run(chances: Array) -> tuple[int, int]:
     return int(totals[: last + 1].argmin()), last
 
 
-def words_to_cells(members: Array, flags: Array, links: Links, boxes: Array) -> FoundTable:
-    same_cell = links("same_cell", members)
+def words_to_cells(members: Array, flags: Array, links: Links, page: Page) -> FoundTable:
+    boxes = page.boxes[members]
+    same_cell = within_reach(links("same_cell", members), boxes, page.text_height)
     cells = cluster(same_cell)
     mean = averager(cells)
     together = between_groups(same_cell, mean)
     del same_cell
-    cell_flags, middles = mean @ flags[members], centres(group_hulls(boxes[members], cells))
-    rows, row_chances = links_to_lanes(
-        between_groups(links("same_row", members), mean), cell_flags[:, 1] > 0.5, middles[:, 1]
-    )
-    cols, col_chances = links_to_lanes(
-        between_groups(links("same_column", members), mean), cell_flags[:, 2] > 0.5, middles[:, 0]
-    )
+    cell_flags, hulls = mean @ flags[members], group_hulls(boxes, cells)
+    spans_rows, spans_columns, middles = cell_flags[:, 1] > 0.5, cell_flags[:, 2] > 0.5, centres(hulls)
+    rows, row_chances = links_to_lanes(between_groups(links("same_row", members), mean), spans_rows, middles[:, 1])
+    hulls[spans_columns] = -np.inf, 0, np.inf, 0  # a header can span any width
+    same_column = within_reach(between_groups(links("same_column", members), mean), hulls, page.text_height)
+    cols, col_chances = links_to_lanes(same_column, spans_columns, middles[:, 0])
     whole = together.diagonal().copy()
     np.fill_diagonal(together, 0)
     confidences = np.min([cell_flags[:, 0], whole, 1 - together.max(1), row_chances, col_chances], 0)
@@ -101,7 +111,7 @@ def links_to_tables(flags: Array, links: Links, page: Page, layout: Layout) -> l
         return []
     numbers = cluster(links("same_table", inside))
     groups = [inside[numbers == number] for number in range(numbers.max() + 1)]
-    found = [(members, words_to_cells(members, flags, links, page.boxes)) for members in groups]
+    found = [(members, words_to_cells(members, flags, links, page)) for members in groups]
     found = [(members, cells) for members, cells in found if is_table(cells)]
     homeless = page.angles == 0
     for members, _ in found:
@@ -113,7 +123,5 @@ def links_to_tables(flags: Array, links: Links, page: Page, layout: Layout) -> l
         area = hull(page.boxes[level if len(level) else members])
         enclosed = np.flatnonzero(homeless & ((area[:2] < middles) & (middles < area[2:])).all(1))
         homeless[enclosed] = False
-        tables.append(
-            words_to_cells(np.union1d(members, enclosed), flags, links, page.boxes) if len(enclosed) else cells
-        )
+        tables.append(words_to_cells(np.union1d(members, enclosed), flags, links, page) if len(enclosed) else cells)
     return tables

@@ -10,14 +10,14 @@ import torch
 
 from .decode_links import links_to_tables
 from .decode_tags import tags_to_tables
+from .figures import with_signs_joined, with_stacks_split
 from .grid import FoundTable, is_table
 from .layout import Layout, page_to_layout
 from .losses import link_scores
 from .page import Array, Page
-from .signs import with_signs_joined
 from .strays import without_strays
 from .targets import RELATIONS, split_tags
-from .windows import page_to_windows, stitch
+from .windows import page_to_windows, stitch_all
 
 
 def word_chances(logits: Any, word_ids: Array, positions: str) -> Array:
@@ -59,7 +59,7 @@ def as_in_training(page: Page, config: Any) -> Page:
 @torch.inference_mode()
 def find_tables(model: Any, processor: Any, page: Page, layout: Layout) -> tuple[list[FoundTable], Array]:
     """As `decode`, for a page of any height."""
-    tables: list[FoundTable] = []
+    readings = []
     in_header, windows = np.zeros(len(page.words)), page_to_windows(page)
     for window in windows:
         part = page.select(window.words)
@@ -67,9 +67,10 @@ def find_tables(model: Any, processor: Any, page: Page, layout: Layout) -> tuple
         encoding = processor.encode(as_in_training(part, model.config), part_layout)
         output = model(**processor.collate([encoding]).to(model.device))
         found, part_in_header = decode(output, model.config, encoding["word_ids"], part, part_layout)
-        on_page = [[replace(cell, words=window.words[cell.words].tolist()) for cell in table] for table in found]
-        tables = stitch(tables, on_page, window.seam, page)
+        readings.append(window.onto_page(found))
         counted = part.boxes[:, 3] > window.seam
         in_header[window.words[counted]] = part_in_header[counted]
-    tables = [with_signs_joined(without_strays(table, page), page) for table in tables]
+    tables = stitch_all(readings, windows, page)
+    for repair in (without_strays, with_stacks_split, with_signs_joined):
+        tables = [repair(table, page) for table in tables]
     return list(filter(is_table, tables)), in_header

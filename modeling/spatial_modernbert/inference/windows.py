@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -20,6 +21,9 @@ TALLEST_WHOLE, WINDOW, OVERLAP = 105, 80, 24
 class Window:
     words: Array  # indices on the page
     seam: float  # y in its overlap with the window above; from there down, its reading counts
+
+    def onto_page(self, tables: list[FoundTable]) -> list[FoundTable]:
+        return [[replace(cell, words=self.words[cell.words].tolist()) for cell in table] for table in tables]
 
 
 def page_to_windows(page: Page) -> list[Window]:
@@ -100,7 +104,7 @@ def rows_above(table: FoundTable, seam: float, boxes: Array) -> FoundTable:
 
 
 def stitch(above: list[FoundTable], below: list[FoundTable], seam: float, page: Page) -> list[FoundTable]:
-    """Add the next window's tables. Rows that start above the seam stay as they were read; no word is held twice."""
+    """Join two readings that overlap. Rows that start above the seam stay as they were read; no word is held twice."""
     tables = [kept for table in above if (kept := rows_above(table, seam, page.boxes))]
     for table in below:
         words = [word for cell in table for word in cell.words]
@@ -114,3 +118,12 @@ def stitch(above: list[FoundTable], below: list[FoundTable], seam: float, page: 
         free = (replace(cell, words=[word for word in cell.words if owners.get(word, host) == host]) for cell in table)
         tables[host] = continue_table(tables[host], settle_cells(cell for cell in free if cell.words), seam, page)
     return tables
+
+
+def stitch_all(readings: Sequence[list[FoundTable]], windows: Sequence[Window], page: Page) -> list[FoundTable]:
+    """By halves, as adding one window at a time would go over a long table again for each."""
+    if len(readings) == 1:
+        return readings[0]
+    half = len(readings) // 2
+    above, below = stitch_all(readings[:half], windows[:half], page), stitch_all(readings[half:], windows[half:], page)
+    return stitch(above, below, windows[half].seam, page)
