@@ -39,4 +39,4 @@ def test_a_pages_first_python_example_runs(page, check):
 
 def test_the_example_recipe_needs_no_data(tmp_path):
     (tmp_path / "recipe.toml").write_text(blocks("docs/training.md", "toml")[0])
-    assert not read_recipe(tmp_path / "recipe.toml").needs_data
+    assert not read_recipe(tmp_path / "recipe.toml").sets

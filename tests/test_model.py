@@ -4,9 +4,9 @@ import pytest
 import torch
 
 from spatial_modernbert import SpatialModernBertConfig, SpatialModernBertForTableExtraction
-from spatial_modernbert.inference.attention import ATTENTION
 from spatial_modernbert.inference.losses import column_consistency_loss, hardest_pairs_loss
 from spatial_modernbert.inference.targets import COLUMN_TAGS, IGNORE
+from spatial_modernbert.training.attention import ATTENTION
 from test_processor import BOXES, TABLE, WORDS
 
 PRESETS = pytest.mark.parametrize("preset", ["paper", "compact"])

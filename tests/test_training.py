@@ -95,11 +95,22 @@ def test_a_recipe_learns_and_an_interrupted_run_resumes_to_the_same_weights(
     assert pipeline(str(report_pdf))["pages"][0]["error"] is None
 
 
-def test_two_processes_train_together(data, tiny_backbone):
-    recipe = write_recipe(data, tiny_backbone, "compact", "muon", 2)
-    assert run("train", recipe, "--data", data, "--output", data / "run", "--processes", "2").exit_code == 0
+def test_two_processes_train_together_and_resume(data, tiny_backbone):
+    recipe = write_recipe(data, tiny_backbone, "compact", "muon", 4)
+    command = ["train", recipe, "--data", data, "--output", data / "run", "--processes", "2"]
+    assert run(*command).exit_code == 0
+    whole = load_file(data / "run/model/layers.safetensors")
     assert (data / "run/stage-1/checkpoint-2/rng_state_1.pth").is_file()
-    assert load(data / "run/model").model.config.hidden_size == 132
+    shutil.rmtree(data / "run/stage-1/checkpoint-4")
+    shutil.rmtree(data / "run/model")
+    assert run(*command).exit_code == 0
+    resumed = load_file(data / "run/model/layers.safetensors")
+    assert all(torch.allclose(resumed[name], weight, atol=1e-3) for name, weight in whole.items())
+
+
+def test_a_missing_set_is_named_before_training_starts(tmp_path):
+    result = run("train", "compact", "--data", tmp_path, "--output", tmp_path / "run", "--processes", "2")
+    assert result.exit_code == 1 and "multihiertt/train.jsonl.gz: there is no such file" in result.stderr
 
 
 def test_a_run_is_not_resumed_with_another_recipe(data, tiny_backbone):

@@ -68,10 +68,9 @@ class Recipe:
         SpatialModernBertConfig.from_preset(self.preset, **self.config)
 
     @property
-    def needs_data(self) -> bool:
-        return bool(
-            self.grid_sets or self.prose_set or self.product_set or any(stage.real_sets for stage in self.stages)
-        )
+    def sets(self) -> list[str]:
+        names = [*self.grid_sets, self.prose_set, self.product_set]
+        return [name for name in names if name] + [name for stage in self.stages for name in stage.real_sets]
 
 
 def read_recipe(name_or_path: str | Path) -> Recipe:

@@ -13,10 +13,10 @@ import torch
 from torch.distributed.launcher.api import LaunchConfig, elastic_launch
 from transformers import Trainer, TrainingArguments, set_seed
 
-from ..inference.attention import ATTENTION
 from ..inference.modeling_spatial_modernbert import SpatialModernBertForTableExtraction
 from ..inference.page import InputError
-from .annotated import AnnotatedPage, read_annotated_pages
+from .annotated import AnnotatedPage, read_annotated_pages, read_records
+from .attention import ATTENTION
 from .backbone import start_model
 from .batches import Batches
 from .generator import Content
@@ -117,10 +117,12 @@ def claim_folder(recipe: Recipe, output: Path) -> None:
 def train(recipe: Recipe, output: Path, data: Path | None = None, processes: int = 1) -> Path:
     """Train every stage, and return the folder of the finished model. The same call resumes an interrupted run.
 
-    On a CPU, a process for each core is about 1.4 times as fast as one process on all cores.
+    On a CPU, a process for each core is faster than one process on all cores.
     """
-    if recipe.needs_data and data is None:
+    if recipe.sets and data is None:
         raise InputError("this recipe learns from real sets. Give their folder with --data")
+    for name in recipe.sets:  # here, as an error in one of several processes comes with a traceback
+        next(read_records((data or Path()) / name, "train"), None)
     claim_folder(recipe, output)
     if processes == 1:
         run_stages(recipe, output, data or Path())

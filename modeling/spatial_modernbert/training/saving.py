@@ -16,7 +16,7 @@ TOKEN_EMBEDDINGS = "model.embeddings.tok_embeddings.weight"
 def save_checkpoint(
     model: SpatialModernBertForTableExtraction, processor: SpatialModernBertProcessor, folder: Path
 ) -> None:
-    """Weights in fp16 that load as fp32. Token embeddings get their own shard, which a retraining leaves as it is."""
+    """Weights in fp16 that load as fp32. Token embeddings get their own shard, as they are large and frozen."""
     folder.mkdir(parents=True, exist_ok=True)
     weights = {name: weight.half().contiguous().cpu() for name, weight in model.state_dict().items()}
     shards = {name: "embeddings.safetensors" if name == TOKEN_EMBEDDINGS else "layers.safetensors" for name in weights}
