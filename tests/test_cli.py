@@ -7,7 +7,7 @@ import pytest
 from rich.console import Console
 from typer.testing import CliRunner
 
-from samples import ORDER_ROWS, draw_picture, draw_rows, make_pdf, rows_to_words
+from samples import ORDER_ROWS, draw_nothing, draw_picture, draw_rows, make_pdf, rows_to_words
 from spatial_modernbert import Cell, Table, extract
 from spatial_modernbert.cli import app, console
 from spatial_modernbert.exports.csv_text import defused
@@ -63,6 +63,12 @@ def test_a_picture_page_is_named_and_fails_the_run(order):
 def test_csv_parts_tables_with_a_blank_line(order):
     result = run("extract", order, "--format", "csv")
     assert list(csv.reader(StringIO(result.stdout))) == [*ORDER_ROWS, [], *ORDER_ROWS]
+
+
+def test_csv_says_on_stderr_that_there_are_no_tables(order):
+    order.write_bytes(make_pdf(draw_nothing))
+    result = run("extract", "order.pdf", "--format", "csv")
+    assert (result.exit_code, result.stdout, result.stderr) == (0, "", "order.pdf: no tables\n")
 
 
 def test_the_format_follows_the_outputs_suffix(order):

@@ -12,10 +12,10 @@ import torch
 from safetensors import SafetensorError
 from transformers.utils import logging
 
-from .inference.configuration_spatial_modernbert import SpatialModernBertConfig
+from .inference.configuration_spatial_modernbert import TASK, SpatialModernBertConfig
 from .inference.modeling_spatial_modernbert import SpatialModernBertForTableExtraction
 from .inference.page import InputError
-from .inference.pipeline_table_extraction import TASK, TableExtractionPipeline
+from .inference.pipeline_table_extraction import TableExtractionPipeline
 from .inference.processing_spatial_modernbert import SpatialModernBertProcessor
 
 CHECKPOINT = Path(__file__).parent / "checkpoint"

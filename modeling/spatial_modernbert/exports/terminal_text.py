@@ -61,7 +61,7 @@ def table_to_text(table: Table, width: int) -> str:
 
 
 def document_to_text(document: Document, width: int) -> str:
-    name, parts = harmless(document.source or "the input"), []
+    name, parts = harmless(document.name), []
     for number, table in enumerate(document.tables, 1):
         place = f"{name}, page {table.regions[0].page}, table {number}"
         parts.append(f"{place}: {table.n_rows} rows, {table.n_cols} columns\n{table_to_text(table, width)}\n")

@@ -36,8 +36,6 @@ class Format(StrEnum):
 def document_to_parts(document: Document, form: Format, width: int = FILE_WIDTH) -> dict[str, str]:
     """Each text that the format makes of a Document, by the ending of its file name."""
     if form is Format.CSV:
-        if not document.tables:  # CSV has no way to say so
-            sys.stderr.write(document_to_text(document, width))
         return {f"-{number}.csv": table_to_csv(table) for number, table in enumerate(document.tables, 1)}
     if form is Format.JSON:
         return {".json": json.dumps(document.to_dict()) + "\n"}
@@ -77,8 +75,17 @@ def write_folder(documents: Iterable[Document], form: Format, folder: Path) -> N
                 file.write(text)
 
 
+def noting_no_tables(documents: Iterable[Document]) -> Iterator[Document]:
+    for document in documents:
+        if not document.tables:
+            sys.stderr.write(document_to_text(document, FILE_WIDTH))
+        yield document
+
+
 def write_documents(documents: Iterable[Document], form: Format, output: str | None) -> None:
     """None and "-" are standard output. A folder is one that exists, ends in a slash, or is new and has no suffix."""
+    if form is Format.CSV:  # which has no way to say that there are none
+        documents = noting_no_tables(documents)
     if output is None or output == "-":
         sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
         write_stream(documents, form, sys.stdout)

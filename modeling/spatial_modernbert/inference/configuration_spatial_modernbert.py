@@ -29,6 +29,7 @@ REMOTE_CLASSES = {
     "AutoModel": "modeling_spatial_modernbert.SpatialModernBertForTableExtraction",
     "AutoProcessor": "processing_spatial_modernbert.SpatialModernBertProcessor",
 }
+TASK = "table-extraction"
 PIPELINE = "pipeline_table_extraction.TableExtractionPipeline"
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -93,7 +94,7 @@ class SpatialModernBertConfig(ModernBertConfig):
         self.learnt_heads, self.learnt_inputs = list(self.learnt_heads or []), list(self.learnt_inputs or [])
         # Every saved config names its code, so that any saved model is a repo that loads as a pipeline.
         kwargs["auto_map"] = dict(REMOTE_CLASSES)
-        kwargs["custom_pipelines"] = {"table-extraction": {"impl": PIPELINE, "pt": ["AutoModel"]}}
+        kwargs["custom_pipelines"] = {TASK: {"impl": PIPELINE, "pt": ["AutoModel"]}}
         super().__post_init__(**kwargs)
 
     @classmethod

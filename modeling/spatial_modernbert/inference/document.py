@@ -95,6 +95,11 @@ class Document:
     line_items: list[dict[str, Any]] = field(default_factory=list)
     checks: list[dict[str, Any]] = field(default_factory=list)
 
+    @property
+    def name(self) -> str:
+        """What messages call it."""
+        return self.source or "the input"
+
     def to_dict(self) -> dict[str, Any]:
         return to_plain(self)
 

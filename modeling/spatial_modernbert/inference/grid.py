@@ -19,6 +19,10 @@ class FoundCell:
 FoundTable = list[FoundCell]
 
 
+def words_of(cells: Iterable[FoundCell]) -> list[int]:
+    return [word for cell in cells for word in cell.words]
+
+
 def free_extent(cell: FoundCell, taken: dict[tuple[int, int], int]) -> FoundCell | None:
     """The largest part of a cell's extent that is free, as one run of columns over one run of rows."""
     if not any((row, col) in taken for row in cell.rows for col in cell.cols):

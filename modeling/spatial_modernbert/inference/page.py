@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,7 @@ class Page:
             )
         return page
 
-    @property
+    @cached_property
     def main_direction(self) -> int:
         """The direction of most text, in quarter turns clockwise. A long line or two in the margin has no say."""
         if not self.angles.any():
@@ -75,7 +76,7 @@ class Page:
     def upright(self) -> Page:
         return self.turned(-self.main_direction)
 
-    @property
+    @cached_property
     def text_height(self) -> float:
         """The unit of all geometry, so that points, pixels and fractions of a page read alike."""
         heights = (self.boxes[:, 3] - self.boxes[:, 1])[self.angles == 0]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .document import Cell, Region, Table
-from .grid import FoundTable
+from .grid import FoundTable, words_of
 from .layout import Layout, page_to_layout
 from .page import Array, Page, hull
 
@@ -67,5 +67,5 @@ def found_to_tables(
 ) -> list[Table]:
     """In the order of their first words."""
     ranks = np.argsort(layout.order)
-    ordered = sorted(found, key=lambda cells: min(ranks[cell.words].min() for cell in cells))
+    ordered = sorted(found, key=lambda cells: ranks[words_of(cells)].min())
     return [found_to_table(cells, in_header, page, upright, ranks) for cells in ordered]

@@ -10,6 +10,7 @@ from typing import Any
 
 from transformers import Pipeline
 
+from .configuration_spatial_modernbert import TASK
 from .document import Document, PageInfo, Table
 from .finding import find_tables
 from .layout import page_to_layout
@@ -18,7 +19,6 @@ from .page_tables import found_to_tables, rounded
 from .reading import PageChoice, Source, open_pages, page_indices, parse_pages, source_name
 from .threads import ONE_THREAD
 
-TASK = "table-extraction"
 OPTIONS = ("pages", "join", "words", "password")
 
 Progress = Callable[[Sequence[int]], Iterable[int]]  # wraps the page indices, as tqdm does
@@ -29,9 +29,7 @@ class UnreadableInputWarning(UserWarning):
 
 
 def page_errors(document: Document) -> list[str]:
-    return [
-        f"{document.source or 'the input'}, page {page.page}: {page.error}" for page in document.pages if page.error
-    ]
+    return [f"{document.name}, page {page.page}: {page.error}" for page in document.pages if page.error]
 
 
 def warn_of_page_errors(document: Document) -> Document:
@@ -100,7 +98,7 @@ class TableExtractionPipeline(Pipeline):
                     if page.words:
                         document.tables += self.postprocess(self._forward(self.preprocess(page)))
         except InputError as error:
-            raise InputError(f"{document.source or 'the input'}: {error}") from error
+            raise InputError(f"{document.name}: {error}") from error
         if all(page.error for page in document.pages):
             others = len(document.pages) - 1
             raise InputError(page_errors(document)[0] + f". None of the {others + 1} pages can be read" * bool(others))

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .grid import FoundTable, settle_cells
+from .grid import FoundTable, settle_cells, words_of
 from .page import Array, Page, hull
 
 
@@ -23,7 +23,7 @@ def is_within(box: Array, area: Array, page: Page) -> bool:
 
 
 def without_strays(table: FoundTable, page: Page) -> FoundTable:
-    words = np.array([word for cell in table for word in cell.words])
+    words = np.array(words_of(table))
     level = words[page.angles[words] == 0]
     if len(level) in (0, len(words)):
         return table if len(level) else []

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from .grid import FoundCell, FoundTable, settle_cells
+from .grid import FoundCell, FoundTable, settle_cells, words_of
 from .page import Array, Page, centres, hull
 
 # In text heights. A letter page of 9-point text is about 80 tall.
@@ -51,7 +51,7 @@ def lane_hulls(table: FoundTable, boxes: Array, axis: str) -> Array:
         for lane in getattr(cell, axis):
             if lane not in members or len(getattr(cell, axis)) == 1:
                 members.setdefault(lane, []).append(cell)
-    return np.array([hull(boxes[[word for cell in members[lane] for word in cell.words]]) for lane in sorted(members)])
+    return np.array([hull(boxes[words_of(members[lane])]) for lane in sorted(members)])
 
 
 def align_columns(upper: Array, lower: Array, unit: float) -> tuple[Array, Array]:
@@ -96,7 +96,7 @@ def continue_table(upper: FoundTable, lower: FoundTable, seam: float, page: Page
 
 
 def rows_above(table: FoundTable, seam: float, boxes: Array) -> FoundTable:
-    if boxes[[word for cell in table for word in cell.words], 1].max() < seam:
+    if boxes[words_of(table), 1].max() < seam:
         return table
     count = int((np.maximum.accumulate(lane_hulls(table, boxes, "rows")[:, 1]) < seam).sum())
     kept = (cell for cell in table if cell.rows.start < count)
@@ -107,10 +107,10 @@ def stitch(above: list[FoundTable], below: list[FoundTable], seam: float, page: 
     """Join two readings that overlap. Rows that start above the seam stay as they were read; no word is held twice."""
     tables = [kept for table in above if (kept := rows_above(table, seam, page.boxes))]
     for table in below:
-        words = [word for cell in table for word in cell.words]
+        words = words_of(table)
         if page.boxes[words, 3].max() <= seam:
             continue
-        owners = {word: index for index, other in enumerate(tables) for cell in other for word in cell.words}
+        owners = {word: index for index, other in enumerate(tables) for word in words_of(other)}
         if not (shared := Counter(owners[word] for word in words if word in owners)):
             tables.append(table)
             continue

@@ -33,9 +33,8 @@ class Stage:
 
     steps: int
     pages_per_step: int = 32
-    real_sets: dict[str, float] = field(
-        default_factory=dict
-    )  # set name to its share of the pages; the rest are generated
+    # Set name to its share of the pages; the rest are generated.
+    real_sets: dict[str, float] = field(default_factory=dict)
     optimizer: str = "adamw"  # or "muon" for the hidden matrices, with AdamW for the rest
     trainer: dict[str, Any] = field(default_factory=dict)  # `TrainingArguments`
 

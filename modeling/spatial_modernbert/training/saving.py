@@ -22,9 +22,8 @@ def save_checkpoint(
     shards = {name: "embeddings.safetensors" if name == TOKEN_EMBEDDINGS else "layers.safetensors" for name in weights}
     for shard in set(shards.values()):
         part = {name: weight for name, weight in weights.items() if shards[name] == shard}
-        (folder / shard).write_bytes(
-            save(part, {"format": "pt"})
-        )  # `save_file` would make it unreadable to other users
+        # `save_file` would make it unreadable to other users.
+        (folder / shard).write_bytes(save(part, {"format": "pt"}))
     (folder / "model.safetensors").unlink(missing_ok=True)  # an earlier model's would be loaded in place of the shards
     index = {"metadata": {"total_size": sum(weight.nbytes for weight in weights.values())}, "weight_map": shards}
     (folder / "model.safetensors.index.json").write_text(json.dumps(index, indent=2, sort_keys=True) + "\n")
