@@ -3,14 +3,29 @@
 from __future__ import annotations
 
 import importlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import date
+from decimal import Decimal
 from typing import Any
 
 FORMAT_VERSION = 1
 
 
 @dataclass(kw_only=True)
-class Cell:
+class Span:
+    text: str
+    value: Decimal | date | str | None = None
+    value_type: str | None = None
+    label: str | None = None
+    page: int
+    bbox: list[float]
+    confidence: float
+    words: list[int] | None = None
+
+
+@dataclass(kw_only=True)
+class Cell(Span):
     row: int
     col: int
     row_span: int = 1
@@ -18,14 +33,13 @@ class Cell:
     kind: str | None = None
     parent: int | None = None
     caption: int | None = None
-    text: str
-    value: Any = None
-    value_type: str | None = None
-    label: str | None = None
-    page: int
-    bbox: list[float]
-    confidence: float
-    words: list[int] | None = None
+
+
+@dataclass(kw_only=True)
+class KeyValue(Span):
+    key: str | None = None
+    key_bbox: list[float] | None = None
+    key_words: list[int] | None = None
 
 
 @dataclass(kw_only=True)
@@ -90,15 +104,23 @@ class Document:
     document_type: str | None = None
     pages: list[PageInfo]
     tables: list[Table]
-    key_values: list[Any] = field(default_factory=list)
-    fields: dict[str, Any] = field(default_factory=dict)
-    line_items: list[dict[str, Any]] = field(default_factory=list)
+    key_values: list[KeyValue] = field(default_factory=list)
+    fields: dict[str, KeyValue] = field(default_factory=dict)
+    line_items: list[dict[str, Span]] = field(default_factory=list)
     checks: list[dict[str, Any]] = field(default_factory=list)
 
     @property
     def name(self) -> str:
         """What messages call it."""
         return self.source or "the input"
+
+    def spans(self) -> Iterator[Span]:
+        """Each cell, key-value pair and part of a line item. A field is one of the pairs."""
+        for table in self.tables:
+            yield from table.cells
+        yield from self.key_values
+        for item in self.line_items:
+            yield from item.values()
 
     def to_dict(self) -> dict[str, Any]:
         return to_plain(self)
@@ -108,11 +130,15 @@ def to_plain(value: Any) -> Any:
     """JSON's types only. Words, with their boxes and angles, are left out unless they were asked for."""
     if value is None or isinstance(value, str | int | float):
         return value
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    if isinstance(value, date):
+        return value.isoformat()
     if isinstance(value, list):
         return [to_plain(item) for item in value]
     items = value if isinstance(value, dict) else vars(value)
     return {
         key: to_plain(item)
         for key, item in items.items()
-        if item is not None or key not in ("words", "boxes", "angles")
+        if item is not None or key not in ("words", "key_words", "boxes", "angles")
     }
