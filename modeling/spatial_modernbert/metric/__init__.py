@@ -1,5 +1,7 @@
 """All scoring. Flat and self-contained, so that it can be published on its own."""
 
+from .field_scores import list_misses, score_fields
 from .table_scores import letters_and_digits, score_tables
+from .tag_scores import score_entities, score_tags
 
-__all__ = ["letters_and_digits", "score_tables"]
+__all__ = ["letters_and_digits", "list_misses", "score_entities", "score_fields", "score_tables", "score_tags"]
