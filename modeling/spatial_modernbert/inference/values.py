@@ -1,0 +1,183 @@
+"""The `value` and `value_type` of every span. `docs/values.md` gives the rules; in doubt the value is None."""
+
+from __future__ import annotations
+
+import re
+from datetime import date, timedelta
+from decimal import Decimal
+
+from .document import Document
+from .value_dates import PrintedDate, find_date
+from .value_evidence import THREE_DECIMAL_CURRENCIES, WHOLE_CURRENCIES, Evidence, Tally
+from .value_glyphs import LETTER
+from .value_numbers import Figure, find_number
+from .value_types import BALANCE_LABELS, DATE_LABELS, NUMBER_LABELS, SUM_LABELS, TEXT_LABELS, Entry, document_to_columns
+
+__all__ = ["DATE_LABELS", "NUMBER_LABELS", "TEXT_LABELS", "Evidence", "fill_values", "find_date", "find_number"]
+
+BILLS = ("invoice", "credit_note", "purchase_order", "receipt")
+SIDE_LETTERS = {"H": "CR", "S": "DR", "C": "CR", "D": "DR"}
+UNIT = rf"{LETTER}+(?:\(\w+\))?[.*]?"
+SUFFIXES = {"quantity": rf"(?!(?:[kKM]|mio|million|thousand)\b){UNIT}", "unit_price": rf"(?:/ ?|per ){UNIT}|ea|each"}
+
+
+def fill_values(document: Document, evidence: Evidence) -> None:
+    """Set `value` and `value_type` on every span, given its label, the row roles and the document's type."""
+    columns = document_to_columns(document)
+    entries = [entry for column in columns for entry in column]
+    whole = evidence.tally.merged({entry.column for entry in entries})
+    fill_dates(entries, whole, document.document_type)
+    numbers = NumberSettler(entries, whole, evidence, document.document_type)
+    for column in columns:
+        numbers.fill(column)
+
+
+def fill_dates(entries: list[Entry], whole: Tally, document_type: str | None) -> None:
+    dated = [(entry, entry.printed) for entry in entries if isinstance(entry.printed, PrintedDate)]
+    for entry, printed in dated:
+        entry.span.value = settle_date(printed, [entry.column, whole])
+    ends = settled_days(dated, "period_end")
+    if document_type != "bank_statement" or not ends:
+        return
+    last = max(ends)
+    for entry, printed in dated:
+        # In "1 March to 31 March 2023" the start borrows its year, which needs one period only.
+        if entry.span.label == "period_start" and not printed.year and len(ends) == 1:
+            entry.span.value = settle_date(printed, [whole], (last - timedelta(days=364), last))
+    starts = settled_days(dated, "period_start")
+    for entry, printed in dated:
+        if starts and entry.span.value is None and entry.span.label == "date":
+            entry.span.value = settle_date(printed, [entry.column, whole], (min(starts), last))
+
+
+def settled_days(dated: list[tuple[Entry, PrintedDate]], label: str) -> set[date]:
+    """Empty if any is open, since the others would then cover only part of the statement."""
+    values = [entry.span.value for entry, _ in dated if entry.span.label == label]
+    return set() if None in values else {day for day in values if isinstance(day, date)}
+
+
+def settle_date(printed: PrintedDate, scopes: list[Tally], period: tuple[date, date] | None = None) -> date | None:
+    readings = printed.readings(range(period[0].year, period[1].year + 1) if period else range(0))
+    if printed.has_short_year and printed.separator and (printed.separator, "fixed") in scopes[-1].orders:
+        return None  # beside 2018-03-20, the year of 18-03-25 may come first
+    if len(printed.month_days) > 1:
+        seen = {order for _, order in scopes[-1].orders}
+        alike = ({order for mark, order in scope.orders if mark == printed.separator} - {"fixed"} for scope in scopes)
+        orders = next(filter(None, alike), {"dmy"} if printed.separator == "." else seen - {"fixed"})
+        readings = [(order, day) for order, day in readings if order in orders or not orders]
+    days = {day for _, day in readings if not period or period[0] <= day <= period[1]}
+    return days.pop() if len(days) == 1 else None
+
+
+class NumberSettler:
+    """Turns figures into values under one document's conventions."""
+
+    def __init__(self, entries: list[Entry], whole: Tally, evidence: Evidence, document_type: str | None) -> None:
+        self.whole, self.evidence, self.document_type = whole, evidence, document_type
+        figures = [(entry.span.label, entry.printed) for entry in entries if isinstance(entry.printed, Figure)]
+        currencies = {figure.currency for _, figure in figures}
+        sums = [figure for label, figure in figures if label in SUM_LABELS and re.search(r"[.,]\d{3}$", figure.digits)]
+        self.has_whole_currency = evidence.has_whole_currency or not WHOLE_CURRENCIES.isdisjoint(currencies)
+        self.has_three_decimals = (
+            evidence.has_three_decimal_currency
+            or not THREE_DECIMAL_CURRENCIES.isdisjoint(currencies)
+            or any(list(figure.readings) == [figure.digits[-4]] for figure in sums)
+        )
+        # A total of 75.000 speaks against a decimal point, whatever a quantity of 1.00 says.
+        self.doubted_marks = set() if self.has_three_decimals else {figure.digits[-4] for figure in sums}
+
+    def fill(self, column: list[Entry]) -> None:
+        figures = [(entry, entry.printed) for entry in column if isinstance(entry.printed, Figure)]
+        sides = {
+            self.side(figure, entry.span.label) or figure.sign
+            for entry, figure in figures
+            if figure.digits.strip("0.,")
+        }
+        for entry, figure in figures:
+            magnitude, sign = self.magnitude(figure, entry), self.sign(figure, entry.span.label, sides)
+            if magnitude is not None and sign and self.is_plain(figure, entry.span.label):
+                entry.span.value = magnitude.copy_negate() if sign < 0 and magnitude else magnitude
+
+    def is_plain(self, figure: Figure, label: str | None) -> bool:
+        """Whether the digits are the whole of the value: no scale, no second figure, and no rate in a sum's place."""
+        if figure.is_percent and label in SUM_LABELS:
+            return False
+        if figure.suffix in ("", ".") or self.side_letter(figure, label):
+            return True
+        has_cents = re.search(r"[.,]\d\d$", figure.digits)
+        is_tax_code = (
+            self.document_type == "receipt" and has_cents and re.fullmatch(r"(?![KM])[A-Z]{1,3}", figure.suffix)
+        )
+        return bool(label in NUMBER_LABELS and (is_tax_code or re.fullmatch(SUFFIXES.get(label, ""), figure.suffix)))
+
+    def side_letter(self, figure: Figure, label: str | None) -> str | None:
+        is_account = self.document_type == "bank_statement" or label in BALANCE_LABELS | {"debit", "credit"}
+        return SIDE_LETTERS.get(figure.suffix) if is_account else None
+
+    def side(self, figure: Figure, label: str | None) -> str | None:
+        return figure.side or self.side_letter(figure, label)
+
+    def sign(self, figure: Figure, label: str | None, column_sides: set[str]) -> int | None:
+        side = self.side(figure, label)
+        if side is None:
+            if figure.sign == "-" and figure.digits[0] == "." and re.match("(?i)chf|s?fr", figure.currency or ""):
+                return None  # the Swiss write 50 centimes as -.50
+            return {"": 1, "+": 1, "-": -1, "()": 1 if label == "tax_rate" else -1}.get(figure.sign)
+        if figure.sign:
+            return None
+        if label in ("debit", "credit"):
+            positive = "DR" if label == "debit" else "CR"
+        elif self.document_type in BILLS:
+            positive = "DR"
+        # A card statement leaves its charges bare and marks payments CR: both cannot be positive.
+        elif label in BALANCE_LABELS or (self.document_type == "bank_statement" and column_sides != {"", "CR"}):
+            positive = "CR"
+        else:
+            return None
+        return 1 if side == positive else -1
+
+    def magnitude(self, figure: Figure, entry: Entry) -> Decimal | None:
+        if " " in figure.digits and entry.column.groupers[" "] < 2 and self.has_other_grouper(figure):
+            return None  # more likely two figures in one cell
+        if len(set(figure.readings.values())) > 1:
+            return figure.readings.get(self.decimal_mark(figure, entry) or "")
+        is_list = re.fullmatch(r"\d+,\d+", figure.digits) and not (figure.currency or figure.is_percent)
+        if is_list and entry.span.label not in NUMBER_LABELS and self.is_stray_comma(entry.column):
+            return None  # "3,14" among decimal points is a list of notes, or has lost a digit
+        return next(iter(figure.readings.values()))
+
+    def is_stray_comma(self, column: Tally) -> bool:
+        if column.decimal_mark() != ",":
+            return True
+        return column.marks[","] < 2 and self.whole.marks["."] > self.whole.marks[","]
+
+    def has_other_grouper(self, figure: Figure) -> bool:
+        commas = self.whole.groupers[","] + self.whole.open_marks[","] * (self.whole.decimal_mark() == ".")
+        return bool(self.whole.groupers["."] if "," in figure.digits else commas)
+
+    def decimal_mark(self, figure: Figure, entry: Entry) -> str | None:
+        """For a figure such as 1,234 or 1.234, whose one separator may group thousands or start three decimals."""
+        separator = figure.digits[-4]
+        other = "," if separator == "." else "."
+        is_sum = entry.span.label in SUM_LABELS
+        if figure.currency in WHOLE_CURRENCIES and (is_sum or figure.currency != "¥"):  # the yuan has decimals
+            return other
+        is_contested = self.whole.marks[other] or (separator == "," and self.evidence.suggests_comma_groups)
+        for scope in (entry.column, entry.table, self.whole):
+            mark = scope.decimal_mark()
+            if mark == separator:
+                # Three decimals are rare, so a stray "1.00" must not outweigh a page of "75.000".
+                needed = (
+                    1 if scope is entry.column and not is_contested else scope.open_marks[mark] + bool(is_contested)
+                )
+                if scope.groupers[other] or scope.marks[mark] >= needed:
+                    return None if mark in self.doubted_marks else mark
+            elif scope.marks:
+                return mark
+        if self.whole.marks or self.has_three_decimals:
+            return separator if self.has_three_decimals and self.whole.decimal_mark() == separator else None
+        is_price = entry.span.label in ("unit_price", "mrp", "discount")
+        if (is_sum and figure.currency) or ((is_sum or is_price) and self.has_whole_currency):
+            return other
+        is_alone = not self.whole.open_marks["."] and not figure.is_percent
+        return "." if separator == "," and is_alone and self.evidence.suggests_comma_groups else None
