@@ -55,6 +55,11 @@ class Figure:
     suffix: str
     """What follows and is none of the above: a unit, a scale, or the rest of a sentence."""
 
+    @property
+    def is_open(self) -> bool:
+        """Whether the decimal mark changes its value, as for 1,234."""
+        return len(set(self.readings.values())) > 1
+
 
 def digits_to_readings(digits: str) -> dict[str, Decimal]:
     return {

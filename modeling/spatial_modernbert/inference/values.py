@@ -15,7 +15,10 @@ from .value_types import BALANCE_LABELS, DATE_LABELS, NUMBER_LABELS, SUM_LABELS,
 
 __all__ = ["DATE_LABELS", "NUMBER_LABELS", "TEXT_LABELS", "Evidence", "fill_values", "find_date", "find_number"]
 
+PRICE_LABELS = ("unit_price", "mrp", "discount")
 BILLS = ("invoice", "credit_note", "purchase_order", "receipt")
+GROUPED_BY = {",": "$ US$ USD £ GBP ₹ Rs Rs. INR RM".split(), ".": "€ EUR Euro R$ BRL kr kr. DKK".split()}
+OPEN_DATES_PER_WITNESS = 6
 SIDE_LETTERS = {"H": "CR", "S": "DR", "C": "CR", "D": "DR"}
 UNIT = rf"{LETTER}+(?:\(\w+\))?[.*]?"
 SUFFIXES = {"quantity": rf"(?!(?:[kKM]|mio|million|thousand)\b){UNIT}", "unit_price": rf"(?:/ ?|per ){UNIT}|ea|each"}
@@ -35,7 +38,7 @@ def fill_values(document: Document, evidence: Evidence) -> None:
 def fill_dates(entries: list[Entry], whole: Tally, document_type: str | None) -> None:
     dated = [(entry, entry.printed) for entry in entries if isinstance(entry.printed, PrintedDate)]
     for entry, printed in dated:
-        entry.span.value = settle_date(printed, [entry.column, whole])
+        entry.span.value = settle_date(printed, entry.column, whole)
     ends = settled_days(dated, "period_end")
     if document_type != "bank_statement" or not ends:
         return
@@ -43,11 +46,11 @@ def fill_dates(entries: list[Entry], whole: Tally, document_type: str | None) ->
     for entry, printed in dated:
         # In "1 March to 31 March 2023" the start borrows its year, which needs one period only.
         if entry.span.label == "period_start" and not printed.year and len(ends) == 1:
-            entry.span.value = settle_date(printed, [whole], (last - timedelta(days=364), last))
+            entry.span.value = settle_date(printed, entry.column, whole, (last - timedelta(days=364), last))
     starts = settled_days(dated, "period_start")
     for entry, printed in dated:
         if starts and entry.span.value is None and entry.span.label == "date":
-            entry.span.value = settle_date(printed, [entry.column, whole], (min(starts), last))
+            entry.span.value = settle_date(printed, entry.column, whole, (min(starts), last))
 
 
 def settled_days(dated: list[tuple[Entry, PrintedDate]], label: str) -> set[date]:
@@ -56,17 +59,29 @@ def settled_days(dated: list[tuple[Entry, PrintedDate]], label: str) -> set[date
     return set() if None in values else {day for day in values if isinstance(day, date)}
 
 
-def settle_date(printed: PrintedDate, scopes: list[Tally], period: tuple[date, date] | None = None) -> date | None:
+def settle_date(
+    printed: PrintedDate, column: Tally, whole: Tally, period: tuple[date, date] | None = None
+) -> date | None:
     readings = printed.readings(range(period[0].year, period[1].year + 1) if period else range(0))
-    if printed.has_short_year and printed.separator and (printed.separator, "fixed") in scopes[-1].orders:
+    if printed.has_short_year and whole.days[printed.separator, "fixed"]:
         return None  # beside 2018-03-20, the year of 18-03-25 may come first
     if len(printed.month_days) > 1:
-        seen = {order for _, order in scopes[-1].orders}
-        alike = ({order for mark, order in scope.orders if mark == printed.separator} - {"fixed"} for scope in scopes)
-        orders = next(filter(None, alike), {"dmy"} if printed.separator == "." else seen - {"fixed"})
+        orders = likely_orders(printed.separator, column, whole)
         readings = [(order, day) for order, day in readings if order in orders or not orders]
     days = {day for _, day in readings if not period or period[0] <= day <= period[1]}
     return days.pop() if len(days) == 1 else None
+
+
+def likely_orders(separator: str, column: Tally, whole: Tally) -> set[str]:
+    if in_column := column.day_month_orders(separator):
+        return set(in_column)
+    alike = whole.day_month_orders(separator)
+    if separator == "." and "mdy" not in alike:
+        return {"dmy"}
+    orders = alike or whole.day_month_orders("/-")
+    # Most days are past the 12th, so a rare witness among many open dates may well be a misread digit.
+    is_rare = len(whole.days[separator, "open"]) >= OPEN_DATES_PER_WITNESS * sum(orders.values())
+    return set() if is_rare else set(orders)
 
 
 class NumberSettler:
@@ -76,13 +91,9 @@ class NumberSettler:
         self.whole, self.evidence, self.document_type = whole, evidence, document_type
         figures = [(entry.span.label, entry.printed) for entry in entries if isinstance(entry.printed, Figure)]
         currencies = {figure.currency for _, figure in figures}
-        sums = [figure for label, figure in figures if label in SUM_LABELS and re.search(r"[.,]\d{3}$", figure.digits)]
+        sums = [figure for label, figure in figures if label in SUM_LABELS and figure.is_open]
         self.has_whole_currency = evidence.has_whole_currency or not WHOLE_CURRENCIES.isdisjoint(currencies)
-        self.has_three_decimals = (
-            evidence.has_three_decimal_currency
-            or not THREE_DECIMAL_CURRENCIES.isdisjoint(currencies)
-            or any(list(figure.readings) == [figure.digits[-4]] for figure in sums)
-        )
+        self.has_three_decimals = evidence.has_three_decimal_currency or bool(THREE_DECIMAL_CURRENCIES & currencies)
         # A total of 75.000 speaks against a decimal point, whatever a quantity of 1.00 says.
         self.doubted_marks = set() if self.has_three_decimals else {figure.digits[-4] for figure in sums}
 
@@ -139,7 +150,7 @@ class NumberSettler:
     def magnitude(self, figure: Figure, entry: Entry) -> Decimal | None:
         if " " in figure.digits and entry.column.groupers[" "] < 2 and self.has_other_grouper(figure):
             return None  # more likely two figures in one cell
-        if len(set(figure.readings.values())) > 1:
+        if figure.is_open:
             return figure.readings.get(self.decimal_mark(figure, entry) or "")
         is_list = re.fullmatch(r"\d+,\d+", figure.digits) and not (figure.currency or figure.is_percent)
         if is_list and entry.span.label not in NUMBER_LABELS and self.is_stray_comma(entry.column):
@@ -155,29 +166,33 @@ class NumberSettler:
         commas = self.whole.groupers[","] + self.whole.open_marks[","] * (self.whole.decimal_mark() == ".")
         return bool(self.whole.groupers["."] if "," in figure.digits else commas)
 
+    def is_whole_currency(self, figure: Figure) -> bool:
+        if figure.currency:
+            return figure.currency in WHOLE_CURRENCIES
+        return self.has_whole_currency and not self.has_three_decimals
+
     def decimal_mark(self, figure: Figure, entry: Entry) -> str | None:
         """For a figure such as 1,234 or 1.234, whose one separator may group thousands or start three decimals."""
         separator = figure.digits[-4]
         other = "," if separator == "." else "."
         is_sum = entry.span.label in SUM_LABELS
-        if figure.currency in WHOLE_CURRENCIES and (is_sum or figure.currency != "¥"):  # the yuan has decimals
+        # ¥ is also the yuan, whose prices have decimals.
+        if figure.currency in WHOLE_CURRENCIES - {"¥"} or (is_sum and self.is_whole_currency(figure)):
             return other
-        is_contested = self.whole.marks[other] or (separator == "," and self.evidence.suggests_comma_groups)
+        is_contested = bool(self.whole.marks[other]) or (separator == "," and self.evidence.suggests_comma_groups)
         for scope in (entry.column, entry.table, self.whole):
             mark = scope.decimal_mark()
-            if mark == separator:
-                # Three decimals are rare, so a stray "1.00" must not outweigh a page of "75.000".
-                needed = (
-                    1 if scope is entry.column and not is_contested else scope.open_marks[mark] + bool(is_contested)
-                )
-                if scope.groupers[other] or scope.marks[mark] >= needed:
-                    return None if mark in self.doubted_marks else mark
-            elif scope.marks:
+            if mark != separator and scope.marks:
                 return mark
+            # Three decimals are rare, so a stray "1.00" must not outweigh a page of "75.000".
+            is_usual = self.has_three_decimals or (scope is entry.column and not is_contested)
+            if scope.fractions[separator] >= (1 if is_usual else scope.open_marks[separator] + is_contested):
+                return None if separator in self.doubted_marks else separator
         if self.whole.marks or self.has_three_decimals:
-            return separator if self.has_three_decimals and self.whole.decimal_mark() == separator else None
-        is_price = entry.span.label in ("unit_price", "mrp", "discount")
-        if (is_sum and figure.currency) or ((is_sum or is_price) and self.has_whole_currency):
+            return None
+        if is_sum and figure.currency in GROUPED_BY[separator]:
+            return other
+        if entry.span.label in PRICE_LABELS and self.is_whole_currency(figure):
             return other
         is_alone = not self.whole.open_marks["."] and not figure.is_percent
         return "." if separator == "," and is_alone and self.evidence.suggests_comma_groups else None
