@@ -1,20 +1,23 @@
-"""Words and boxes that the user already has, as a dict or JSON, to Pages."""
+"""Words and boxes that the user already has, as a dict or JSON of ours or of an OCR service, to Pages."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from .given_geometry import LARGEST_COORDINATE, check_word_count
+from .given_pages import PageReader, expecting
 from .leaders import without_leaders
-from .page import MAX_WORDS, Array, InputError, Page, well_formed
+from .ocr_services import read_service
+from .page import Array, InputError, Page, well_formed
 
 UPWARDS = 270
-LARGEST_COORDINATE = 1e12  # beyond this, squared distances lose all precision
 
 
 def checked_boxes(boxes: Any, count: int) -> Array:
@@ -56,8 +59,7 @@ def words_to_page(
     """Check one page of input. A size that is None becomes the boxes' extent, and at least `least_size`."""
     if not all(hasattr(values, "__len__") and not isinstance(values, str | Mapping) for values in (words, boxes)):
         raise InputError('"words" and "boxes" must both be lists')
-    if len(words) > MAX_WORDS:
-        raise InputError(f"it has {len(words):,} words, and the limit is {MAX_WORDS:,} a page")
+    check_word_count(len(words))
     for index, word in enumerate(words):
         if not isinstance(word, str):
             raise InputError(f"word {index} is not text: {word!r:.40}")
@@ -82,10 +84,30 @@ def record_as_given(record: Any) -> Page:
     return words_to_page(record["words"], record["boxes"], *size, angles=record.get("angles"))
 
 
-def record_to_page(record: Any) -> Page:
-    page = record_as_given(record)
+def tidied(page: Page) -> Page:
     page = page.select(np.flatnonzero([bool(word.strip()) for word in page.words]))
     return without_leaders(page.upright()).turned(page.main_direction)
+
+
+def record_to_page(record: Any) -> Page:
+    return tidied(record_as_given(record))
+
+
+def given_to_page(kind: str, read: PageReader) -> Page:
+    with expecting(kind):
+        words, boxes, width, height, angles, rules = read()
+    return tidied(replace(words_to_page(words, boxes, width, height, angles=angles), rules=rules))
+
+
+def page_or_error(number: int, read: Callable[[], Page]) -> Page:
+    try:
+        return replace(read(), number=number)
+    except InputError as error:
+        return Page.unreadable(number, 0, 0, str(error))
+
+
+def read_given_pages(kind: str, readers: Mapping[int, PageReader]) -> list[Page]:
+    return [page_or_error(number, partial(given_to_page, kind, read)) for number, read in readers.items()]
 
 
 def read_words(source: Mapping[str, Any] | bytes) -> list[Page]:
@@ -93,12 +115,8 @@ def read_words(source: Mapping[str, Any] | bytes) -> list[Page]:
         data = json.loads(source) if isinstance(source, bytes) else source
     except (ValueError, RecursionError) as error:
         raise InputError(f"it is not valid JSON: {error}") from error
+    if service := read_service(data):
+        return read_given_pages(*service)
     if not isinstance(data, Mapping) or "words" in data or not isinstance(data.get("pages"), list | tuple):
         return [record_to_page(data)]
-    pages = []
-    for number, record in enumerate(data["pages"], 1):
-        try:
-            pages.append(replace(record_to_page(record), number=number))
-        except InputError as error:
-            pages.append(Page.unreadable(number, 0, 0, str(error)))
-    return pages
+    return [page_or_error(number, partial(record_to_page, record)) for number, record in enumerate(data["pages"], 1)]
