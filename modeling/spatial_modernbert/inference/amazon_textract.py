@@ -7,13 +7,15 @@ from functools import partial
 
 import numpy as np
 
-from .given_geometry import GivenPage, ink_extent, quads_to_page, quads_to_sides, to_coordinates
+from .given_geometry import GivenPage, ink_extent, quads_to_page, quads_to_sides, strokes_to_skew, to_coordinates
 from .given_pages import PageReader, group_by_page, numbered, refuse
 from .page import Array, InputError
 from .service_json import Json, check_success, get, has, points_to_quad
 
 NARROW, WIDE = re.compile(r"[fijlrtI.,:;'!|()\[\]/ -]"), re.compile(r"[mwA-HK-Z%&@]")
 LETTER_WIDTH, NARROWER, WIDER = 0.53, 0.24, 0.16  # in font sizes, between Helvetica and Times
+LETTER_ERROR = 1.3  # factor by which a narrow or wide font may mislead
+LEAST_TELLING_SKEW = 1  # degrees
 USUAL_ASPECT = 0.75  # between A4 and Letter, for a page with no words to measure
 INCOMPLETE = "Textract's result goes on in another response (NextToken). Save all the responses, as one list"
 
@@ -38,7 +40,7 @@ def children(block: Json) -> list[str]:
     ]
 
 
-def estimate_aspect(words: list[str], quads: Array) -> float:
+def letters_to_aspect(words: list[str], quads: Array) -> float:
     """The page's width over its height: that at which the words are as long as their letters make them."""
     aspects = []
     for word, along, down in zip(words, *quads_to_sides(quads), strict=True):
@@ -50,12 +52,23 @@ def estimate_aspect(words: list[str], quads: Array) -> float:
     return float(np.exp(np.median(aspects))) if aspects else USUAL_ASPECT
 
 
+def estimate_aspect(words: list[str], quads: Array) -> float:
+    """On a skewed page only one aspect makes the words' corners square, and that is exact. A photo may have none."""
+    rough = letters_to_aspect(words, quads)
+    along, down = quads_to_sides(quads)
+    across, upwards = (along * down).sum(0)
+    slanted = abs(strokes_to_skew(along * [rough, 1])) > LEAST_TELLING_SKEW and across * upwards < 0
+    exact = float(np.sqrt(-upwards / across)) if slanted else rough
+    return exact if 1 / LETTER_ERROR < exact / rough < LETTER_ERROR else rough
+
+
 def blocks_to_page(blocks: list[Json], paginated: bool) -> GivenPage:
     by_id = {get(block, "id", index): block for index, block in enumerate(blocks)}
     kinds = {key: get(block, "blockType") for key, block in by_id.items()}
     # A page's children include tables and forms, which users may strip from a result that they know to be whole.
     parents = ("PAGE", "LINE") if paginated else ("LINE",)
-    if any(child not in by_id for key in by_id if kinds[key] in parents for child in children(by_id[key])):
+    lost = any(child not in by_id for key in by_id if kinds[key] in parents for child in children(by_id[key]))
+    if lost or (paginated and "PAGE" not in kinds.values()):
         raise InputError("some of its blocks are missing. Save all the responses whole, as one list")
     places = {key: place for place, key in enumerate(key for key in by_id if kinds[key] == "WORD")}
     lines = [[places[child] for child in children(by_id[key])] for key in by_id if kinds[key] == "LINE"]
@@ -74,7 +87,7 @@ def read_textract(responses: list[Json]) -> dict[int, PageReader]:
     parts, warnings, total = [], dict[int, str](), 0
     for response in responses:
         check_success(response)
-        total = max(total, get(get(response, "documentMetadata", {}), "pages", 0))
+        total = max(total, int(get(get(response, "documentMetadata", {}), "pages", 0)))
         for warning in get(response, "warnings", []):
             cause = f"Textract could not read it: {get(warning, 'errorCode', 'no cause given')!r:.60}"
             warnings |= dict.fromkeys(get(warning, "pages", []), cause)
@@ -87,5 +100,5 @@ def read_textract(responses: list[Json]) -> dict[int, PageReader]:
     ]
     if all(tokens):
         pages[-1:] = [(pages[-1][0] if pages else 1, partial(refuse, INCOMPLETE))]
-    readers = numbered(pages, total)
+    readers = numbered(pages, max([total, *warnings]))
     return {n: partial(refuse, warnings[n]) if n in warnings else read for n, read in readers.items()}

@@ -6,15 +6,17 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .page import MAX_WORDS, Array, InputError, centres
+from .page import MAX_WORDS, Array, InputError, Page, centres
 
 LARGEST_COORDINATE = 1e12  # beyond this, squared distances lose all precision
 LEAST_SKEW = 0.15  # degrees; less moves the end of a line by under a sixth of its height
 MOST_SLANT = 15  # degrees from the page's skew at which a word still counts as level
+WORD_SPREAD, LINE_SPREAD = 3, 0.3  # degrees by which the slopes of words, and of lines, differ on one page
 SHORTEST_STROKE = 6  # text heights between two words; over less, their letters' shapes outweigh the skew
 # In font sizes, about as in Helvetica and Times.
 ASCENT, CAPITAL_HEIGHT, X_HEIGHT, DESCENDER = 0.8, 0.72, 0.52, 0.21
@@ -30,6 +32,7 @@ class GivenPage(NamedTuple):
     height: float | None
     angles: list[int]
     rules: Array
+    skew: float  # degrees clockwise, which have been taken out of the boxes and rules
 
 
 class Line(NamedTuple):
@@ -60,7 +63,7 @@ def to_axes(degrees: float) -> Array:
     return np.array([[cos, sin], [-sin, cos]])
 
 
-def strokes_to_skew(strokes: Array) -> float:
+def strokes_to_skew(strokes: Array, spread: float = WORD_SPREAD) -> float:
     """Degrees clockwise from the nearest quarter turn, from vectors that run along the writing.
 
     The median sets stamps aside, and the mean of the rest sees a slope that whole pixels hide in any one word.
@@ -70,21 +73,28 @@ def strokes_to_skew(strokes: Array) -> float:
         return 0.0
     order = np.argsort(slants)
     median = slants[order[np.searchsorted(np.cumsum(lengths[order]), lengths.sum() / 2)]]
-    skew = float(np.average(slants, weights=lengths * (np.abs(slants - median) < 3)))
+    skew = float(np.average(slants, weights=lengths * (np.abs(slants - median) < spread)))
     return skew if abs(skew) >= LEAST_SKEW else 0.0
 
 
-def straightened(page: GivenPage, skew: float) -> GivenPage:
-    """Turn the boxes' places about the middle of the page. Their sizes and the angles are those of a straight page."""
-    if not skew:
-        return page
-    pivot = np.array([page.width or 0, page.height or 0], float) / 2
+def unskewed(points: Array, skew: float, page: GivenPage | Page) -> Array:
+    """Turned about the middle of the page."""
+    pivot = to_coordinates([page.width or 0, page.height or 0]) / 2
+    return (points - pivot) @ to_axes(skew).T + pivot
 
-    def moved(boxes: Array) -> Array:
-        middles = centres(boxes)
-        return boxes + np.tile((middles - pivot) @ to_axes(skew).T + pivot - middles, 2)
 
-    return page._replace(boxes=moved(page.boxes), rules=moved(page.rules))
+def straightened(page: GivenPage) -> GivenPage:
+    """Move each box to its place on a straight page. Its size is already what it would be there."""
+    boxes, rules = (
+        b + np.tile(unskewed(centres(b), page.skew, page) - centres(b), 2) for b in (page.boxes, page.rules)
+    )
+    return page._replace(boxes=boxes, rules=rules) if page.skew else page
+
+
+def as_displayed(level: Page, skew: float) -> Page:
+    """The page with its skew put back, so that boxes in the output lie on the user's picture."""
+    corners = unskewed(level.boxes[:, [[0, 1], [2, 1], [2, 3], [0, 3]]], -skew, level)
+    return replace(level, boxes=np.hstack([corners.min(1), corners.max(1)]), level=level) if skew else level
 
 
 def to_boxes(middles: Array, sizes: Array, angles: Array | float) -> Array:
@@ -124,6 +134,16 @@ def line_to_direction(line: Line, boxes: Array) -> float | None:
     return None if leftwards else round(float(to_degrees(step)) / 90) * 90
 
 
+def ink_to_strokes(ink: Array) -> Array:
+    """From word to far word along a line. Boxes of unlike height are left out, as one may hold a rule or a speck."""
+    sizes = ink[:, 2:] - ink[:, :2]
+    heights = sizes[:, int(np.ptp(centres(ink), axis=0).argmin())]
+    first, second = np.triu_indices(min(len(ink), 40), 1)  # enough words for any line; pairs grow with the square
+    steps, taller = centres(ink[second]) - centres(ink[first]), np.maximum(heights[first], heights[second])
+    alike = np.abs(heights[first] - heights[second]) < 0.2 * taller
+    return steps[alike & (np.hypot(*steps.T) > SHORTEST_STROKE * taller)]
+
+
 def lines_to_page(lines: list[Line], separators: list[Sequence[float]], width: Any, height: Any) -> GivenPage:
     lines = [line for line in lines if line.words]
     words = [word for line in lines for word in line.words]
@@ -134,12 +154,7 @@ def lines_to_page(lines: list[Line], separators: list[Sequence[float]], width: A
     directions = list(map(line_to_direction, lines, inks))
     known = [int(way % 360) for way, ink in zip(directions, inks, strict=True) if way is not None for _ in ink]
     usual = int(np.bincount(known, minlength=1).argmax())
-    strokes = [np.zeros((0, 2))]
-    for ink in inks:
-        half = (len(ink) + 1) // 2
-        steps = centres(ink[half:]) - centres(ink[: len(ink) - half])
-        strokes.append(steps[np.hypot(*steps.T) > SHORTEST_STROKE * (ink[:, 2:] - ink[:, :2]).min(1).max()])
-    skew = strokes_to_skew(np.vstack(strokes))
+    skew = strokes_to_skew(np.vstack([np.zeros((0, 2)), *map(ink_to_strokes, inks)]), LINE_SPREAD)
     boxes, angles = [np.zeros((0, 4))], []
     for line, ink, direction in zip(lines, inks, directions, strict=True):
         angle = int(usual if direction is None else direction) % 360
@@ -151,7 +166,7 @@ def lines_to_page(lines: list[Line], separators: list[Sequence[float]], width: A
     rules = to_coordinates(separators, 4)
     sizes = rules[:, 2:] - rules[:, :2]
     rules = to_boxes(centres(rules), sizes * (sizes == sizes.max(1, keepdims=True)), 0)
-    return straightened(GivenPage(words, np.vstack(boxes), width, height, angles, rules), skew)
+    return straightened(GivenPage(words, np.vstack(boxes), width, height, angles, rules, skew))
 
 
 def quads_to_sides(quads: Array) -> tuple[Array, Array]:
@@ -174,5 +189,5 @@ def quads_to_page(
     for line in map(list, filter(None, lines)):
         angle = to_degrees(along[line].sum(0))
         middles[line], sizes[line] = ink_to_font([words[i] for i in line], middles[line], sizes[line], float(angle))
-    page = GivenPage(words, to_boxes(middles, sizes, angles), width, height, angles.tolist(), np.zeros((0, 4)))
-    return straightened(page, skew)
+    boxes = to_boxes(middles, sizes, angles)
+    return straightened(GivenPage(words, boxes, width, height, angles.tolist(), np.zeros((0, 4)), skew))

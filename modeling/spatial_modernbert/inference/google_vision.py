@@ -32,20 +32,22 @@ def is_vision(response: Json) -> bool:
 
 
 def outline_to_quad(outline: Json, width: float | None, height: float | None) -> Array:
+    """A coordinate that is zero is left out."""
     if shares := get(outline, "normalizedVertices", None):
         if not (width and height):
             raise InputError("its vertices are normalized, but it has no width and height")
-        return to_coordinates(points_to_quad(shares), 2) * to_coordinates([width, height])
-    return to_coordinates(points_to_quad(get(outline, "vertices")), 2)
+        return to_coordinates(points_to_quad(shares, 0), 2) * to_coordinates([width, height])
+    return to_coordinates(points_to_quad(get(outline, "vertices"), 0), 2)
 
 
 def page_to_pieces(page: Json, width: float | None, height: float | None) -> Iterator[Piece]:
     for paragraph in (paragraph for block in get(page, "blocks", []) for paragraph in get(block, "paragraphs", [])):
         for index, word in enumerate(get(paragraph, "words", [])):
             symbols = get(word, "symbols")
-            breaks = [get(get(part, "property", {}), "detectedBreak", None) for part in (word, *symbols)]
-            before = [get(gap, "isPrefix", False) for gap in breaks if gap]
-            hyphen = any(get(gap, "type", None) in HYPHEN for gap in breaks if gap)
+            found = [get(get(part, "property", {}), "detectedBreak", None) for part in (word, *symbols)]
+            breaks = [gap for gap in found if gap is not None]  # one of unknown type is empty
+            before = [get(gap, "isPrefix", False) for gap in breaks]
+            hyphen = any(get(gap, "type", None) in HYPHEN for gap in breaks)
             text = "".join(get(symbol, "text", "") for symbol in symbols)
             quad = outline_to_quad(get(word, "boundingBox"), width, height)
             yield Piece(
@@ -120,5 +122,5 @@ def read_vision(responses: list[Json]) -> dict[int, PageReader]:
     for response, total in unwrapped(responses):
         number = has(response, "context") and get(get(response, "context"), "pageNumber", 0)
         pages.append((number, partial(vision_to_page, response)))
-        count = max(count, total)
+        count = max(count, int(total))
     return numbered(pages, count)

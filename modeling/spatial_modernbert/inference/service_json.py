@@ -36,13 +36,13 @@ def has(part: Any, *names: str) -> bool:
     return isinstance(part, Mapping) and any(get(part, name, None) is not None for name in names)
 
 
-def points_to_quad(points: Any) -> list[list[float]]:
-    """From four points or eight numbers. Google leaves out a coordinate that is zero."""
+def points_to_quad(points: Any, default: Any = REQUIRED) -> list[list[float]]:
+    """From four points or eight numbers."""
     if len(points) == 8 and not isinstance(points[0], Mapping):
         return [[float(points[i]), float(points[i + 1])] for i in range(0, 8, 2)]
     if len(points) != 4:
         raise InputError("a word's outline does not have four corners")
-    return [[float(get(point, axis, 0)) for axis in "xy"] for point in points]
+    return [[float(get(point, axis, default)) for axis in "xy"] for point in points]
 
 
 def reported_failure(response: Json) -> str | None:

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .given_geometry import LARGEST_COORDINATE, check_word_count
+from .given_geometry import LARGEST_COORDINATE, as_displayed, check_word_count
 from .given_pages import PageReader, expecting
 from .leaders import without_leaders
 from .ocr_services import read_service
@@ -95,8 +95,9 @@ def record_to_page(record: Any) -> Page:
 
 def given_to_page(kind: str, read: PageReader) -> Page:
     with expecting(kind):
-        words, boxes, width, height, angles, rules = read()
-    return tidied(replace(words_to_page(words, boxes, width, height, angles=angles), rules=rules))
+        words, boxes, width, height, angles, rules, skew = read()
+    page = replace(words_to_page(words, boxes, width, height, angles=angles), rules=rules)
+    return as_displayed(tidied(page), skew)
 
 
 def page_or_error(number: int, read: Callable[[], Page]) -> Page:
