@@ -7,7 +7,7 @@ import pytest
 from rich.console import Console
 from typer.testing import CliRunner
 
-from samples import ORDER_ROWS, draw_nothing, draw_picture, draw_rows, make_pdf, rows_to_words
+from samples import ORDER_ROWS, draw_nothing, draw_rows, make_pdf, rows_to_words
 from spatial_modernbert import Cell, Table, extract
 from spatial_modernbert.cli import app, console
 from spatial_modernbert.exports.csv_text import defused
@@ -51,13 +51,6 @@ def test_a_bad_file_is_named_and_the_others_come_out_in_order(order, report_pdf)
 def test_an_impossible_name_costs_only_itself(order):
     result = run("extract", "x" * 300, order, "-o", "-")
     assert result.exit_code == 1 and "Washer" in result.stdout
-
-
-def test_a_picture_page_is_named_and_fails_the_run(order):
-    order.write_bytes(make_pdf(draw_rows, draw_picture))
-    result = run("extract", "order.pdf")
-    assert result.exit_code == 1 and "Washer" in result.stdout
-    assert result.stderr.startswith("order.pdf, page 2: it is a picture")
 
 
 def test_csv_parts_tables_with_a_blank_line(order):

@@ -10,9 +10,8 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image
 
-from samples import ORDER_ROWS, REPORT_ROWS, draw_nothing, draw_picture, draw_rows, edited, make_pdf, rows_to_words
+from samples import ORDER_ROWS, REPORT_ROWS, draw_nothing, draw_rows, edited, make_pdf, rows_to_words
 from spatial_modernbert import InputError, UnreadableInputWarning, extract, load
 from spatial_modernbert.inference.page import MAX_WORDS
 
@@ -177,13 +176,6 @@ def test_a_blank_page_is_a_page_with_no_tables(source):
     assert (document.tables, [page.error for page in document.pages]) == ([], [None])
 
 
-def test_a_picture_page_has_an_error_and_the_others_are_read():
-    with pytest.warns(UnreadableInputWarning, match="page 1: it is a picture"):
-        document = extract(make_pdf(draw_picture, draw_rows))
-    assert [bool(page.error) for page in document.pages] == [True, False]
-    assert document.tables[0].to_rows() == ORDER_ROWS
-
-
 def test_a_password_opens_a_locked_file():
     locked = make_pdf(draw_rows, encrypt="sesame")
     assert all_rows(locked, password="sesame") == [ORDER_ROWS]
@@ -196,8 +188,6 @@ BAD_FILES = {
     "cut.pdf": (make_pdf(draw_rows)[:300], "damaged"),
     "text.pdf": (b"Dear customer", "not a PDF"),
     "locked.pdf": (make_pdf(draw_rows, encrypt="sesame"), "locked with a password"),
-    "scan.pdf": (make_pdf(draw_picture), "page 1: it is a picture with no text layer"),
-    "photo.png": (b"\x89PNG\r\n", "it is a picture"),
     "cut.json": (b'{"words": [', "not valid JSON"),
     "deep.json": (b"[" * 100_000, "not valid JSON"),
     "other.json": (b'{"name": "x"}', 'expected {"words"'),
@@ -233,11 +223,6 @@ def test_a_bad_file_gets_one_line_with_its_name_and_the_cause(tmp_path, name):
 def test_a_bad_choice_of_pages_is_refused(pages, cause):
     with pytest.raises(InputError, match=cause):
         extract(ORDER, pages=pages)
-
-
-def test_a_pil_image_is_told_that_there_is_no_ocr():
-    with pytest.raises(InputError, match="no OCR"):
-        extract(Image.new("L", (9, 9)))
 
 
 def test_the_pipeline_gives_the_documents_dict_and_keeps_the_rest_of_a_batch(shipped, report_pdf):

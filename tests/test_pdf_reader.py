@@ -214,15 +214,6 @@ def test_a_blank_page_is_readable():
     assert (page.words, page.error) == ([], None)
 
 
-@pytest.mark.parametrize(("stamp", "y"), [("", 20), ("a b " * 30, 20), ("Exhibit 12", 400)])
-def test_a_page_that_is_only_a_picture_has_an_error(stamp, y):
-    def draw(canvas):
-        draw_picture(canvas)
-        canvas.drawString(100, y, stamp)
-
-    assert "picture with no text layer" in read(make_pdf(draw)).error
-
-
 def test_text_over_a_picture_is_read():
     page = read(make_pdf(lambda canvas: (draw_picture(canvas), draw_rows(canvas))))
     assert page.error is None and "Washer" in page.words

@@ -19,7 +19,7 @@ NOT_OURS_TO_WRITE = (".pdf", *PICTURE_SUFFIXES, ".xlsx", ".xls", ".docx", ".html
 
 
 def find_files(inputs: Iterable[str], report: Report) -> list[str]:
-    """A folder stands for the documents below it, by name. Pictures count, so that none is skipped silently."""
+    """A folder stands for the documents below it, by name."""
     files = []
     for name in inputs:
         if not os.path.isdir(name):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
@@ -28,13 +28,13 @@ def find_files(inputs: Iterable[str], report: Report) -> list[str]:
         found = [
             str(path)
             for path in sorted(Path(name).rglob("*"))
-            if path.suffix.lower() in SUFFIXES + PICTURE_SUFFIXES
+            if path.suffix.lower() in SUFFIXES
             and not path.is_dir()
             and not path.stem.endswith(RESULT_MARK)
             and not any(part.startswith(".") for part in path.relative_to(name).parts)
         ]
         if not found:
-            report(f"{name}: this folder has no PDF or JSON files")
+            report(f"{name}: this folder has no PDFs, pictures or OCR results")
         files += found
     return files
 

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 MAX_WORDS = 12_000  # a page; a report page has about 450, and a dense price list 3,000
-NO_OCR = "and this version has no OCR. Run OCR on it, and give the resulting PDF or words"
 
 
 class InputError(ValueError):
@@ -33,10 +32,15 @@ class Page:
     number: int = 1
     text_source: str | None = "words"
     error: str | None = None
+    level: Page | None = None  # of a scan: the same words with the skew taken out, which is what the model reads
+
+    @classmethod
+    def blank(cls, number: int, width: float, height: float, text_source: str | None) -> Page:
+        return cls([], np.zeros((0, 4)), width, height, np.zeros(0, int), number=number, text_source=text_source)
 
     @classmethod
     def unreadable(cls, number: int, width: float, height: float, error: str) -> Page:
-        return cls([], np.zeros((0, 4)), width, height, np.zeros(0, int), number=number, text_source=None, error=error)
+        return replace(cls.blank(number, width, height, None), error=error)
 
     def select(self, indices: Array) -> Page:
         return replace(
@@ -45,28 +49,27 @@ class Page:
             boxes=self.boxes[indices],
             angles=self.angles[indices],
             bold=None if self.bold is None else self.bold[indices],
+            level=self.level and self.level.select(indices),
         )
 
     def turned(self, quarters: int) -> Page:
         """The page after that many quarter turns clockwise."""
-        page = self
-        for _ in range(quarters % 4):
-            boxes, rules = (
-                b[:, [3, 0, 1, 2]] * [-1, 1, -1, 1] + [page.height, 0, page.height, 0] for b in (page.boxes, page.rules)
-            )
-            page = replace(
-                page, boxes=boxes, rules=rules, width=page.height, height=page.width, angles=(page.angles + 90) % 360
-            )
-        return page
+        if not quarters % 4:
+            return self
+        boxes, rules = (turned_boxes(boxes, self.width, self.height, quarters) for boxes in (self.boxes, self.rules))
+        width, height = (self.height, self.width) if quarters % 2 else (self.width, self.height)
+        angles, level = (self.angles + 90 * quarters) % 360, self.level and self.level.turned(quarters)
+        return replace(self, boxes=boxes, rules=rules, width=width, height=height, angles=angles, level=level)
 
     @cached_property
     def main_direction(self) -> int:
         """The direction of most text, in quarter turns clockwise. A long line or two in the margin has no say."""
         if not self.angles.any():
             return 0
+        boxes = (self.level or self).boxes
 
         def weight(quarters: int) -> tuple[int, int, int]:
-            across = self.boxes[self.angles == 90 * quarters][:, [0, 2] if quarters % 2 else [1, 3]]
+            across = boxes[self.angles == 90 * quarters][:, [0, 2] if quarters % 2 else [1, 3]]
             across = across[np.argsort(across.sum(1))]
             lines = np.sort(np.bincount(np.cumsum(across.mean(1) > np.append(-np.inf, across[:-1, 1])[: len(across)])))
             return int(lines[:-2].sum()), int(np.count_nonzero(lines)), len(across)
@@ -74,7 +77,9 @@ class Page:
         return max(range(4), key=weight)
 
     def upright(self) -> Page:
-        return self.turned(-self.main_direction)
+        """As the model reads it: level, and with most text running from left to right."""
+        page = replace(self, boxes=self.level.boxes, rules=self.level.rules, level=None) if self.level else self
+        return page.turned(-self.main_direction)
 
     @cached_property
     def text_height(self) -> float:
@@ -82,6 +87,27 @@ class Page:
         heights = (self.boxes[:, 3] - self.boxes[:, 1])[self.angles == 0]
         heights = heights[heights > 0]
         return float(np.median(heights)) if len(heights) else self.height / 80
+
+
+def turned_boxes(boxes: Array, width: float, height: float, quarters: int) -> Array:
+    """Where the boxes are after that many quarter turns clockwise of their page."""
+    for _ in range(quarters % 4):
+        boxes, width, height = boxes[:, [3, 0, 1, 2]] * [-1, 1, -1, 1] + [height, 0, height, 0], height, width
+    return boxes
+
+
+def joined(pages: list[Page]) -> Page:
+    """The first page with the words and rules of all. Weight is known only where all of them say it."""
+    bold = [page.bold for page in pages if page.bold is not None]
+    return replace(
+        pages[0],
+        words=[word for page in pages for word in page.words],
+        boxes=np.vstack([page.boxes for page in pages]),
+        angles=np.concatenate([page.angles for page in pages]),
+        bold=np.concatenate(bold) if len(bold) == len(pages) else None,
+        rules=np.vstack([page.rules for page in pages]),
+        level=None,
+    )
 
 
 def well_formed(word: str) -> str:

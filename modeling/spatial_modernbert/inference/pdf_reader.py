@@ -1,4 +1,4 @@
-"""Digital PDFs to Pages."""
+"""PDFs to Pages."""
 
 from __future__ import annotations
 
@@ -11,14 +11,11 @@ from typing import Any
 import numpy as np
 
 from .leaders import without_leaders
-from .page import MAX_WORDS, NO_OCR, Array, InputError, Page, centres
+from .page import MAX_WORDS, InputError, Page, centres, turned_boxes
+from .pdf_pictures import LONGEST_STAMP, find_pictures, with_pictures_read
 from .pdf_shapes import Shapes, read_shapes
 from .pdf_words import read_words
 from .pdfium_api import LOCK, pdfium, raw
-
-MARGIN = 0.1  # share of the page at each edge where a scan gets its stamps and page numbers
-LONGEST_STAMP = 12  # words elsewhere on a scan, such as "Exhibit 12"
-LARGEST_LOGO, LARGEST_LETTERHEAD = 0.03, 0.15  # shares of the page
 
 
 class PdfPages(Sequence[Page]):
@@ -34,16 +31,16 @@ class PdfPages(Sequence[Page]):
     def __getitem__(self, index: Any) -> Any:
         if not 0 <= index < len(self):
             raise IndexError(index)
-        with LOCK:
-            size = (0.0, 0.0)
-            try:
-                with closing(load_page(self.document, index)) as page:
-                    size = page.get_size()
-                    return replace(read_page(page), number=index + 1, text_source="pdf")
-            except pdfium.PdfiumError:
-                return Page.unreadable(index + 1, *size, "it is damaged")
-            except InputError as error:
-                return Page.unreadable(index + 1, *size, str(error))
+        size = (0.0, 0.0)
+        try:
+            with LOCK, closing(load_page(self.document, index)) as pdf_page:
+                size = pdf_page.get_size()
+                page, pictures = find_pictures(pdf_page, *read_page(pdf_page))
+            return replace(with_pictures_read(page, pictures), number=index + 1)  # slow, so outside the lock
+        except pdfium.PdfiumError:
+            return Page.unreadable(index + 1, *size, "it is damaged")
+        except InputError as error:
+            return Page.unreadable(index + 1, *size, str(error))
 
 
 @contextmanager
@@ -95,7 +92,8 @@ def words_at_rotation(page: Any, quarters: int) -> Page:
         return read_words(text_page.raw)
 
 
-def read_page(page: Any) -> Page:
+def read_page(page: Any) -> tuple[Page, Shapes]:
+    """Its text layer and what it draws, both as displayed."""
     shown_quarters = page.get_rotation() // 90
     left, bottom, right, top = page.get_bbox()
     # PDFium orders characters and finds spaces as the page is displayed, so it is shown the text upright.
@@ -103,17 +101,24 @@ def read_page(page: Any) -> Page:
     upright_quarters = -words.main_direction % 4
     if words.words and upright_quarters != shown_quarters:
         words = words_at_rotation(page, upright_quarters)
+        page.set_rotation(90 * shown_quarters)
     shapes, origin = read_shapes(page.raw), np.array([left, -top, left, -top])
     size = np.array([right - left, top - bottom])
     result = replace(
         words, boxes=words.boxes - origin, rules=shapes.rules - origin, width=float(size[0]), height=float(size[1])
     )
-    result = crop(result)
-    check_text_layer(result, shapes, np.clip(shapes.pictures - origin, 0, np.tile(size, 2)))
+    result = replace(crop(result), text_source="pdf")
+    if np.count_nonzero(result.angles % 90) > max(len(result.words) / 2, LONGEST_STAMP):
+        raise InputError("most of its text is slanted. Straighten the page first")
     result = without_leaders(result.turned(upright_quarters))
     if len(result.words) > MAX_WORDS:
         raise InputError(f"it has {len(result.words):,} words, and the limit is {MAX_WORDS:,} a page")
-    return result.turned(shown_quarters - upright_quarters)
+    pictures, curves = (
+        turned_boxes(np.clip(boxes - origin, 0, np.tile(size, 2)), size[0], size[1], shown_quarters)
+        for boxes in (shapes.pictures, shapes.curves)
+    )
+    shown = result.turned(shown_quarters - upright_quarters)
+    return shown, replace(shapes, rules=shown.rules, pictures=pictures, curves=curves)
 
 
 def crop(page: Page) -> Page:
@@ -121,19 +126,3 @@ def crop(page: Page) -> Page:
     shown = ((middles >= 0) & (middles <= size)).all(1)
     rules = page.rules[((page.rules[:, 2:] >= 0) & (page.rules[:, :2] <= size)).all(1)]
     return replace(page.select(np.flatnonzero(shown)), rules=np.clip(rules, 0, np.tile(size, 2)))
-
-
-def check_text_layer(page: Page, shapes: Shapes, pictures: Array) -> None:
-    """Refuse a page whose content is not in its text, which would otherwise pass for a page with no tables."""
-    covered = (pictures[:, 2:] - pictures[:, :2]).prod(1).sum() / max(page.width * page.height, 1e-9)
-    places = centres(page.boxes) / [page.width, page.height]
-    in_body = ((places > MARGIN) & (places < 1 - MARGIN)).all(1).sum()
-    stamped_scan = covered > 2 / 3 and in_body < LONGEST_STAMP
-    drawn = covered > (LARGEST_LETTERHEAD if page.words else LARGEST_LOGO) or shapes.curves > 30
-    if stamped_scan or (drawn and not in_body and len(places) < 40):
-        raise InputError(f"it is a picture with no text layer, {NO_OCR}")
-    if np.count_nonzero(page.angles % 90) > max(len(places) / 2, LONGEST_STAMP):
-        raise InputError("most of its text is slanted. Straighten the page first")
-    text = "".join(page.words)
-    if text.count("\ufffd") > 0.2 * len(text):
-        raise InputError(f"its fonts do not say which characters they draw, {NO_OCR}")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,7 +27,8 @@ FLIP_Y = pdfium.PdfMatrix(d=-1)
 class Shapes:
     rules: Array  # [n, 4]
     pictures: Array  # [n, 4]
-    curves: int  # filled outlines that are no rectangle, such as letters turned into paths
+    curves: Array  # [n, 4] for each filled outline that is no rectangle, such as a letter's: the box of its whole path
+    largest_picture: tuple[int, int]  # pixels
 
 
 def own_matrix(item: Any) -> Any:
@@ -52,6 +54,12 @@ def bounds(item: Any, to_page: Any) -> Box:
     left, bottom, right, top = ctypes.c_float(), ctypes.c_float(), ctypes.c_float(), ctypes.c_float()
     raw.FPDFPageObj_GetBounds(item, left, bottom, right, top)
     return span(to_page.on_point(left.value, bottom.value), to_page.on_point(right.value, top.value))
+
+
+def pixel_size(image: Any) -> tuple[int, int]:
+    width, height = ctypes.c_uint(), ctypes.c_uint()
+    raw.FPDFImageObj_GetImagePixelSize(image, width, height)
+    return width.value, height.value
 
 
 def span(a: Point, b: Point) -> Box:
@@ -104,23 +112,25 @@ def read_shapes(page: Any) -> Shapes:
     lines: list[Box] = []
     pictures: list[Box] = []
     shading: dict[tuple[int, ...], list[Box]] = defaultdict(list)
-    curves, filled, stroked = 0, ctypes.c_int(), ctypes.c_int()
+    curves: list[Box] = []
+    largest_picture, filled, stroked = (0, 0), ctypes.c_int(), ctypes.c_int()
     for item, kind, to_page in walk(page, FLIP_Y, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject):
         box = bounds(item, to_page)
         if kind == raw.FPDF_PAGEOBJ_IMAGE:
             pictures.append(box)  # a scan can come in thin strips
+            largest_picture = max(largest_picture, pixel_size(item), key=math.prod)
             lines += [box] * is_thin(box)
             continue
         raw.FPDFPath_GetDrawMode(item, filled, stroked)
         if stroked.value:
             for sides, square in outlines(item, to_page):
                 lines += sides
-                curves += bool(filled.value and not square)
+                curves += [box] * bool(filled.value and not square)
         elif filled.value and is_thin(box):
             lines.append(box)  # in white too, which parts shaded cells
         elif filled.value and (colour := fill_colour(item)):
             for sides, square in outlines(item, to_page):
-                curves += not square
+                curves += [box] * (not square)
                 if sides:
                     x0, y0, x1, y1 = zip(*sides, strict=True)
                     outline = (min(x0), min(y0), max(x1), max(y1))
@@ -131,4 +141,6 @@ def read_shapes(page: Any) -> Shapes:
     rules = np.vstack(
         [centre_lines(lines), *(shading_to_rules(np.array(boxes), reach=0.4) for boxes in shading.values())]
     )
-    return Shapes(rules[np.isfinite(rules).all(1)], np.array(pictures, float).reshape(-1, 4), curves)
+    found = (np.array(boxes, float).reshape(-1, 4) for boxes in (rules, pictures, curves))
+    rules, picture_boxes, curve_boxes = (boxes[np.isfinite(boxes).all(1)] for boxes in found)
+    return Shapes(rules, picture_boxes, curve_boxes, largest_picture)

@@ -10,17 +10,22 @@ from numbers import Integral
 from pathlib import Path
 from typing import Any
 
-from .page import NO_OCR, InputError, Page
+from .ocr_files import SUFFIXES as OCR_SUFFIXES
+from .ocr_files import looks_like_ocr_file, read_ocr_file
+from .page import InputError, Page
+from .picture_reader import read_picture
 from .words_reader import read_words
 
-Source = Any  # a path, the bytes of a file, or words as a dict
+Source = Any  # a path, the bytes of a file, a PIL image, or words as a dict
 PageChoice = str | int | Iterable[int] | None
 
-SUFFIXES = (".pdf", ".json")
-PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".webp")
-PICTURE_START = re.compile(rb"\x89PNG|\xff\xd8\xff|II\*\x00|MM\x00\*|GIF8|RIFF....WEBP", re.DOTALL)
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".gif", ".webp", ".bmp")
+UNREAD_SUFFIXES = (".heic", ".heif")  # a folder's search finds these too, so that none is skipped silently
+SUFFIXES = (".pdf", ".json", *PICTURE_SUFFIXES, *UNREAD_SUFFIXES, *OCR_SUFFIXES)
+PICTURE_START = re.compile(rb"\x89PNG|\xff\xd8\xff|II[*+]\x00|MM\x00[*+]|GIF8|RIFF....WEBP|BM....\x00{4}", re.DOTALL)
+HEIF_START = re.compile(rb"....ftyp(?:hei|hev|m[is]f1)", re.DOTALL)
 JSON_START = re.compile(rb"[\s\x00\xef\xbb\xbf\xfe\xff]*[{\[]")  # after any byte-order mark
-MAX_JSON_BYTES = 500_000_000
+MAX_TEXT_BYTES = 500_000_000
 
 
 def source_name(source: Source) -> str | None:
@@ -53,10 +58,19 @@ def page_indices(ranges: list[range] | None, count: int) -> Sequence[int]:
     return sorted({number - 1 for part in ranges for number in part})
 
 
+def text_file_bytes(content: Path | bytes, size: int, kind: str) -> bytes:
+    if size > MAX_TEXT_BYTES:
+        raise InputError(f"it has {size:,} bytes of {kind}, and the limit is {MAX_TEXT_BYTES:,}")
+    return content.read_bytes() if isinstance(content, Path) else content
+
+
 @contextmanager
 def open_pages(source: Source, password: str | None = None) -> Iterator[Sequence[Page]]:
     if isinstance(source, Mapping):
         yield read_words(source)
+        return
+    if hasattr(source, "getbands"):  # a PIL image
+        yield read_picture(source)
         return
     content: Path | bytes
     if isinstance(source, bytes | bytearray | memoryview):
@@ -69,18 +83,23 @@ def open_pages(source: Source, password: str | None = None) -> Iterator[Sequence
                 start, size = file.read(1024), content.stat().st_size
         except (OSError, ValueError) as error:
             raise InputError(f"it cannot be opened: {getattr(error, 'strerror', None) or error}") from error
-    elif hasattr(source, "getbands"):  # a PIL image
-        raise InputError(f"it is a picture, {NO_OCR}")
     else:
-        raise InputError(f"expected a path, the bytes of a file or a dict of words, not {type(source).__name__}")
+        raise InputError(
+            f"expected a path, the bytes of a file, a PIL image or a dict of words, not {type(source).__name__}"
+        )
     if not start:
         raise InputError("it is empty")
+    suffix = content.suffix.lower() if isinstance(content, Path) else ""
     if PICTURE_START.match(start):
-        raise InputError(f"it is a picture, {NO_OCR}")
-    if JSON_START.match(start) or (isinstance(content, Path) and content.suffix.lower() == ".json"):
-        if size > MAX_JSON_BYTES:
-            raise InputError(f"it has {size:,} bytes of JSON, and the limit is {MAX_JSON_BYTES:,}")
-        yield read_words(content.read_bytes() if isinstance(content, Path) else content)
+        yield read_picture(content)
+    elif HEIF_START.match(start):
+        raise InputError("it is a HEIF picture, which cannot be read. Save it as JPEG or PNG")
+    elif JSON_START.match(start) or suffix == ".json":
+        yield read_words(text_file_bytes(content, size, "JSON"))
+    elif looks_like_ocr_file(start) or suffix in OCR_SUFFIXES:
+        yield read_ocr_file(text_file_bytes(content, size, "OCR results"))
+    elif suffix in PICTURE_SUFFIXES and b"%PDF" not in start:
+        raise InputError("it is damaged, or not a picture")
     else:
         from .pdf_reader import open_pdf  # late, so that words alone need no pypdfium2
 

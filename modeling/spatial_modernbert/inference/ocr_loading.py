@@ -1,0 +1,26 @@
+"""The way into OCR, and its limits. It needs no optional package until a picture is read."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from .page import Array, InputError, Page
+
+MAX_PIXELS = 160_000_000  # A4 at 1,200 dpi and A0 at 300 dpi have 139 million
+MOST_READ_PIXELS = 36_000_000  # a larger picture is shrunk to this first
+NO_OCR = 'and OCR is not installed. Run: pip install "spatial-modernbert[ocr]"'
+NO_TEXT_LAYER = "there is no text layer"
+
+
+def check_pixels(width: float, height: float) -> None:
+    if width * height > MAX_PIXELS:
+        raise InputError(f"it has {width:,.0f} x {height:,.0f} pixels, and the limit is {MAX_PIXELS:,} a page")
+
+
+def load_ocr(need: str) -> Callable[[Page, Array, Array], Page]:
+    """`with_picture_read`, or an error that begins with why it is needed."""
+    try:
+        from .picture_ocr import with_picture_read
+    except ImportError as error:
+        raise InputError(f"{need}, {NO_OCR}") from error
+    return with_picture_read

@@ -1,0 +1,117 @@
+"""The parts of a PDF page whose words are not in its text layer, drawn for OCR."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .ocr_loading import MAX_PIXELS, MOST_READ_PIXELS, NO_TEXT_LAYER, check_pixels, load_ocr
+from .page import Array, InputError, Page, centres, hull
+from .pdf_shapes import Shapes
+from .pdfium_api import raw
+from .picture_screening import SCREENING_SCALE, holds_print, pictures_to_regions
+
+MARGIN = 0.1  # share of the page at each edge where a scan gets its stamps and page numbers
+LONGEST_STAMP = 12  # words elsewhere on a scan, such as "Exhibit 12"
+FEWEST_LAYER_WORDS = 50  # over a picture, for them to be its text layer, or for it to be their stationery
+LARGEST_LOGO, LARGEST_LETTERHEAD = 0.03, 0.15  # shares of the page
+MOST_LOGO_CURVES, FEWEST_LETTERING_CURVES = 30, 120  # outlines; a letter has one to three
+READING_SCALE = 300 / 72  # pixels a point
+LEAST_PAGE_PIXELS = 4e6  # a scan can be set on a page of any size
+PARTLY_A_PICTURE = "part of it is a picture of text"
+
+
+@dataclass(frozen=True)
+class Picture:
+    grey: Array
+    region: Array  # on the page as displayed
+    need: str  # why it has to be read
+
+
+def render(pdf_page: Any, page: Page, region: Array, scale: float) -> Array:
+    if page.width * page.height > MAX_PIXELS:
+        raise InputError(
+            f"it measures {page.width:,.0f} x {page.height:,.0f} points, and the limit for OCR is {MAX_PIXELS:,} "
+            "square points"
+        )
+    if (region[2:] - region[:2]).min() * scale < 3:
+        return np.full((1, 1), 255, np.uint8)
+    margins = np.array([region[0], page.height - region[3], page.width - region[2], region[1]]).clip(0)
+    bitmap = pdf_page.render(scale, crop=tuple(margins.tolist()), grayscale=True)
+    try:
+        return bitmap.to_numpy().reshape(bitmap.height, bitmap.width).copy()
+    finally:
+        bitmap.close()
+
+
+def draw_picture(pdf_page: Any, page: Page, region: Array, need: str) -> Picture:
+    scale = max(READING_SCALE, math.sqrt(LEAST_PAGE_PIXELS / (page.width * page.height)))
+    scale = min(scale, math.sqrt(MOST_READ_PIXELS / (region[2:] - region[:2]).prod()))
+    grey = render(pdf_page, page, region, scale)
+    if not np.ptp(grey):
+        # PDFium draws nothing for a picture that it cannot decode, which would pass for a blank page. This raises.
+        for picture in pdf_page.get_objects(filter=[raw.FPDF_PAGEOBJ_IMAGE]):
+            picture.get_bitmap().close()
+    return Picture(grey, region, need)
+
+
+def words_within(page: Page, region: Array) -> int:
+    middles = centres(page.boxes)
+    return int(((region[:2] < middles) & (middles < region[2:])).all(1).sum())
+
+
+def shows_print(pdf_page: Any, page: Page, region: Array, tables_only: bool) -> bool:
+    scale = SCREENING_SCALE * min(1, 1200 / min(page.width, page.height))  # a large page has large print
+    typed = (page.boxes - np.tile(region[:2], 2)) * scale
+    return holds_print(render(pdf_page, page, region, scale), typed, tables_only=tables_only)
+
+
+def has_unusable_fonts(page: Page) -> bool:
+    """A font that does not say which characters it draws gives replacement or private characters."""
+    text = "".join(word for word in page.words if len(word) > 1 or word == "\ufffd")  # a bullet is private too
+    unknown = 0 if text.isascii() else sum(letter == "\ufffd" or "\ue000" <= letter <= "\uf8ff" for letter in text)
+    return unknown > 0.2 * len(text)
+
+
+def find_pictures(pdf_page: Any, page: Page, shapes: Shapes) -> tuple[Page, list[Picture]]:
+    """The page with those of its words that can be used, and what OCR has to add. All as displayed."""
+    size = np.array([page.width, page.height])
+    whole = np.append([0, 0], size)
+    if has_unusable_fonts(page):
+        need = "its fonts do not say which characters they draw"
+        return Page.blank(page.number, page.width, page.height, "ocr"), [draw_picture(pdf_page, page, whole, need)]
+    covered = (shapes.pictures[:, 2:] - shapes.pictures[:, :2]).prod(1).sum() / max(size.prod(), 1e-9)
+    in_body = words_within(page, np.append(MARGIN * size, (1 - MARGIN) * size))
+    drawn = covered > (LARGEST_LETTERHEAD if page.words else LARGEST_LOGO) or len(shapes.curves) > MOST_LOGO_CURVES
+    if not in_body and (covered > 2 / 3 or (drawn and len(page.words) < 40)):
+        check_pixels(*shapes.largest_picture)
+        return page, [draw_picture(pdf_page, page, whole, NO_TEXT_LAYER)]
+    regions = [
+        region
+        for region in pictures_to_regions(shapes.pictures, size)
+        if words_within(page, region) < FEWEST_LAYER_WORDS
+    ]
+    if regions:
+        check_pixels(*shapes.largest_picture)
+    if len(shapes.curves) >= FEWEST_LETTERING_CURVES:
+        lettering = (hull(shapes.curves) + np.array([-4, -4, 4, 4])).clip(0, np.tile(size, 2))
+        regions += [lettering] * bool((lettering[2:] - lettering[:2] > 20).all())
+    is_stamped_scan = covered > 2 / 3 and in_body < LONGEST_STAMP
+    need = NO_TEXT_LAYER if is_stamped_scan else PARTLY_A_PICTURE
+    regions = [region for region in regions if shows_print(pdf_page, page, region, tables_only=not is_stamped_scan)]
+    return page, [draw_picture(pdf_page, page, region, need) for region in regions]
+
+
+def with_pictures_read(page: Page, pictures: list[Picture]) -> Page:
+    """Where OCR fails, a page that has text of its own keeps it, beside the error."""
+    try:
+        for picture in pictures:
+            page = load_ocr(picture.need)(page, picture.grey, picture.region)
+    except InputError as error:
+        if picture.need != PARTLY_A_PICTURE:
+            raise
+        return replace(page, error=str(error))
+    return page
