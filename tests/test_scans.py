@@ -18,17 +18,18 @@ from reportlab.graphics import renderPDF
 from reportlab.graphics.shapes import Drawing, Path
 from reportlab.lib.utils import ImageReader
 from scipy import ndimage
+from typer.testing import CliRunner
 
 from samples import ORDER_ROWS, draw_picture, draw_rows, edited, make_pdf
 from spatial_modernbert import InputError, UnreadableInputWarning, extract
 from spatial_modernbert.batch import find_files
+from spatial_modernbert.cli import app
 from spatial_modernbert.inference import pdf_pictures
 from spatial_modernbert.inference.layout import page_to_layout
 from spatial_modernbert.inference.ocr_engine import Reading
 from spatial_modernbert.inference.pdfium_api import LOCK
 from spatial_modernbert.inference.picture_separators import with_separators_settled
 from spatial_modernbert.inference.reading import open_pages
-from test_cli import run
 
 SIZE = (300, 130)  # points
 SCALE = 2.5  # pixels a point
@@ -243,6 +244,8 @@ BAD_PICTURES = {
     "cut.jpg": (lambda: saved(SCAN, "JPEG")[:5000], "damaged or cut short"),
     "stub.png": (lambda: b"\x89PNG\r\n", "damaged or cut short"),
     "text.jpg": (lambda: b"Dear customer", "not a picture"),
+    "thumbnail.png": (lambda: saved(SCAN.resize((150, 65))), "too few pixels to be read exactly"),
+    "texture.png": (lambda: saved(photograph()), "no legible text"),
     "phone.heic": (lambda: b"\0\0\0\x18ftypheic", "Save it as JPEG"),
     "large.png": (lambda: png_claiming(13_000), "13,000 x 13,000 pixels, and the limit is 160,000,000"),
     "vast.png": (lambda: png_claiming(100_000), "the limit is 160,000,000"),
@@ -363,9 +366,19 @@ def test_without_the_extra_a_picture_of_a_table_is_reported_and_the_text_is_kept
 
 def test_without_the_extra_a_scanned_page_is_named_and_fails_the_run(without_ocr, tmp_path):
     (tmp_path / "order.pdf").write_bytes(make_pdf(draw_rows, draw_picture))
-    result = run("extract", tmp_path / "order.pdf")
+    result = CliRunner().invoke(app, ["extract", str(tmp_path / "order.pdf")])
     assert result.exit_code == 1 and "Washer" in result.stdout
     assert "order.pdf, page 2: there is no text layer" in result.stderr
+
+
+def test_a_picture_past_the_limit_is_reported_and_the_text_around_it_is_kept():
+    pdf = (
+        make_pdf(draw_report_with(SCAN))
+        .replace(b"/Width 750", b"/Width 20000")
+        .replace(b"/Height 325", b"/Height 9000")
+    )
+    page = read(pdf)
+    assert len(page.words) == 44 and "20,000 x 9,000 pixels" in page.error
 
 
 def test_a_folder_stands_for_its_pictures_and_ocr_results_too(tmp_path):

@@ -12,6 +12,10 @@ NO_OCR = 'and OCR is not installed. Run: pip install "spatial-modernbert[ocr]"'
 NO_TEXT_LAYER = "there is no text layer"
 
 
+class IllegibleError(InputError):
+    """What looked like text reads as noise."""
+
+
 def check_pixels(width: float, height: float) -> None:
     if width * height > MAX_PIXELS:
         raise InputError(f"it has {width:,.0f} x {height:,.0f} pixels, and the limit is {MAX_PIXELS:,} a page")
@@ -21,6 +25,8 @@ def load_ocr(need: str) -> Callable[[Page, Array, Array], Page]:
     """`with_picture_read`, or an error that begins with why it is needed."""
     try:
         from .picture_ocr import with_picture_read
-    except ImportError as error:
+    except ModuleNotFoundError as error:
         raise InputError(f"{need}, {NO_OCR}") from error
+    except ImportError as error:  # such as an OpenCV that is not headless, on a machine with no libGL
+        raise InputError(f"{need}, and OCR cannot be loaded: {' '.join(str(error).split())}") from error
     return with_picture_read

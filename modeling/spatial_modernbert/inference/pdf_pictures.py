@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .ocr_loading import MAX_PIXELS, MOST_READ_PIXELS, NO_TEXT_LAYER, check_pixels, load_ocr
+from .ocr_loading import MAX_PIXELS, MOST_READ_PIXELS, NO_TEXT_LAYER, IllegibleError, check_pixels, load_ocr
 from .page import Array, InputError, Page, centres, hull
 from .pdf_shapes import Shapes
 from .pdfium_api import raw
@@ -32,11 +32,6 @@ class Picture:
 
 
 def render(pdf_page: Any, page: Page, region: Array, scale: float) -> Array:
-    if page.width * page.height > MAX_PIXELS:
-        raise InputError(
-            f"it measures {page.width:,.0f} x {page.height:,.0f} points, and the limit for OCR is {MAX_PIXELS:,} "
-            "square points"
-        )
     if (region[2:] - region[:2]).min() * scale < 3:
         return np.full((1, 1), 255, np.uint8)
     margins = np.array([region[0], page.height - region[3], page.width - region[2], region[1]]).clip(0)
@@ -48,6 +43,11 @@ def render(pdf_page: Any, page: Page, region: Array, scale: float) -> Array:
 
 
 def draw_picture(pdf_page: Any, page: Page, region: Array, need: str) -> Picture:
+    if page.width * page.height > MAX_PIXELS:
+        raise InputError(
+            f"it measures {page.width:,.0f} x {page.height:,.0f} points, and the limit for OCR is {MAX_PIXELS:,} "
+            "square points"
+        )
     scale = max(READING_SCALE, math.sqrt(LEAST_PAGE_PIXELS / (page.width * page.height)))
     scale = min(scale, math.sqrt(MOST_READ_PIXELS / (region[2:] - region[:2]).prod()))
     grey = render(pdf_page, page, region, scale)
@@ -94,24 +94,30 @@ def find_pictures(pdf_page: Any, page: Page, shapes: Shapes) -> tuple[Page, list
         for region in pictures_to_regions(shapes.pictures, size)
         if words_within(page, region) < FEWEST_LAYER_WORDS
     ]
-    if regions:
-        check_pixels(*shapes.largest_picture)
     if len(shapes.curves) >= FEWEST_LETTERING_CURVES:
         lettering = (hull(shapes.curves) + np.array([-4, -4, 4, 4])).clip(0, np.tile(size, 2))
         regions += [lettering] * bool((lettering[2:] - lettering[:2] > 20).all())
     is_stamped_scan = covered > 2 / 3 and in_body < LONGEST_STAMP
     need = NO_TEXT_LAYER if is_stamped_scan else PARTLY_A_PICTURE
-    regions = [region for region in regions if shows_print(pdf_page, page, region, tables_only=not is_stamped_scan)]
-    return page, [draw_picture(pdf_page, page, region, need) for region in regions]
+    try:
+        if regions:
+            check_pixels(*shapes.largest_picture)
+        regions = [region for region in regions if shows_print(pdf_page, page, region, not is_stamped_scan)]
+        return page, [draw_picture(pdf_page, page, region, need) for region in regions]
+    except InputError as error:
+        if is_stamped_scan:
+            raise
+        return replace(page, error=f"a picture on it cannot be read: {error}"), []
 
 
 def with_pictures_read(page: Page, pictures: list[Picture]) -> Page:
     """Where OCR fails, a page that has text of its own keeps it, beside the error."""
-    try:
-        for picture in pictures:
+    for picture in pictures:
+        try:
             page = load_ocr(picture.need)(page, picture.grey, picture.region)
-    except InputError as error:
-        if picture.need != PARTLY_A_PICTURE:
-            raise
-        return replace(page, error=str(error))
+        except InputError as error:
+            if picture.need != PARTLY_A_PICTURE:
+                raise
+            if not isinstance(error, IllegibleError):  # the hatching of a chart can pass for words
+                page = replace(page, error=str(error))
     return page

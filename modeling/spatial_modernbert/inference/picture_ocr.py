@@ -9,6 +9,7 @@ import numpy as np
 
 from .leaders import without_leaders
 from .ocr_engine import LEAST_CORE_CHANCE, cv2, find_cores, resized
+from .ocr_loading import IllegibleError
 from .page import MAX_WORDS, Array, InputError, Page, centres, joined
 from .picture_lines import Line, cores_to_lines, find_ink, longest_stems, split_stack
 from .picture_perspective import find_flattening, moved
@@ -20,6 +21,9 @@ from .picture_words import read_phrases
 WORKING_SIZE, FINDING_SIZE = 28, 17  # pixels of the usual font, for measuring and reading, and for the finder
 MOST_WORKING_PIXELS = 40e6
 SMALLEST_SKEW = 0.04  # degrees; turning by less would only blur
+# With this many words a picture is refused rather than misread. Faded receipts read at 0.95, and textures at 0.3.
+FEWEST_JUDGED_WORDS, LEAST_LEGIBILITY = 8, 0.8
+SMALLEST_PRINT = 8.5  # pixels of font size as measured, which blur adds one to; digits are misread below it
 
 
 @dataclass(frozen=True)
@@ -79,7 +83,10 @@ def read_picture_words(grey: Array) -> tuple[Page, Placing, int] | None:
     straight, size, placing = straighten(grey, pose)
     if flattening is not None:
         placing = replace(placing, shown=np.linalg.inv(flattening) @ placing.shown)
-    return read_straight(straight, size), placing, round(pose.angle / 90)
+    page = read_straight(straight, size)
+    if len(page.words) >= FEWEST_JUDGED_WORDS and page.text_height * pose.size / size < SMALLEST_PRINT:
+        raise InputError("its print has too few pixels to be read exactly. Scan it at 200 dpi or more")
+    return page, placing, round(pose.angle / 90)
 
 
 def read_sideways(grey: Array, ink: Array, cores: Array, lines: list[Line], size: float) -> Page:
@@ -116,7 +123,10 @@ def read_straight(grey: Array, size: float) -> Page:
         phrases += find_strays(ink, unclaimed, phrases)
     if len(phrases) > MAX_WORDS:
         raise InputError(f"it has over {len(phrases):,} words, and the limit is {MAX_WORDS:,} a page")
-    return without_leaders(joined([replace(read_phrases(grey, phrases)[0], rules=rules), *others]))
+    page, legibility = read_phrases(grey, phrases)
+    if len(page.words) >= FEWEST_JUDGED_WORDS and legibility < LEAST_LEGIBILITY:
+        raise IllegibleError("OCR finds no legible text in it. If it has some, scan it more sharply")
+    return without_leaders(joined([replace(page, rules=rules), *others]))
 
 
 def covered_shares(boxes: Array, others: Array) -> Array:
