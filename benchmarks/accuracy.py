@@ -1,11 +1,16 @@
-"""Every accuracy figure in docs/accuracy.md: python benchmarks/accuracy.py DATA [--model M]"""
+"""Every accuracy figure in docs/accuracy.md: python benchmarks/accuracy.py DATA [--model M] [--parts tables fields]"""
 
 import argparse
 from pathlib import Path
 
+import fine_tunes
+import scans
+
 import spatial_modernbert
 from spatial_modernbert.metric import letters_and_digits, score_tables
-from spatial_modernbert.training.evaluation import predict_set
+from spatial_modernbert.training.evaluation import predict_set, score_set
+from spatial_modernbert.training.field_sets import SetMapping
+from spatial_modernbert.training.recipe import read_recipe
 
 # Set, and whether it is read from its stored words alone.
 RUNS = [
@@ -19,23 +24,52 @@ RUNS = [
 ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--model")
-    arguments = parser.parse_args()
-    pipeline = spatial_modernbert.load(arguments.model)
+def print_tables(data: Path, model: str | None) -> None:
+    pipeline, invented, count = spatial_modernbert.load(model), 0, 0
     print("| set | input | tables | letters and digits: F1 / exact | as printed: F1 / exact | TEDS |")
     print("| --- " * 6 + "|")
     for name, from_words in RUNS:
-        pages = predict_set(pipeline, arguments.data / name, from_words=from_words)
+        pages = predict_set(pipeline, data / name, from_words=from_words)
         loose, strict = score_tables(*pages, normalise=letters_and_digits, with_teds=False), score_tables(*pages)
         pairs = [
             f"{100 * scores['adjacency_f1']:.1f} / {100 * scores['exact_tables']:.1f}" for scores in (loose, strict)
         ]
         row = [f"`{name}`", "words" if from_words else "PDF", strict["tables"], *pairs, f"{100 * strict['teds']:.1f}"]
         print("|", " | ".join(map(str, row)), "|", flush=True)
+        invented += sum(bool(document.get("fields") or document.get("line_items")) for document in pages[0])
+        count += len(pages[0])
+    print(f"\n{invented} of these {count} report pages got a field or a line item.")
 
+
+def print_fields(data: Path, model: str | None) -> None:
+    pipeline, mappings = spatial_modernbert.load(model), read_recipe("compact").mappings
+    measures = ["field_accuracy", "value_accuracy", "exact_match", "levenshtein_similarity"]
+    measures += ["line_item_recall", "line_item_precision"]
+    print(f"| set | fields | {' | '.join(measures)} |\n" + "| --- " * 8 + "|")
+    by_label = []
+    for name in ("invoices", "sroie", "deepform"):
+        mapping = mappings.get(name, SetMapping())
+        scores = score_set(pipeline, data / name, "dev", mapping, *predict_set(pipeline, data / name))
+        figures = [f"{100 * scores[measure]:.1f}" if measure in scores else "" for measure in measures]
+        print(f"| `{name}` | {scores['fields']} | {' | '.join(figures)} |", flush=True)
+        shares = (f"`{label}` {100 * share:.1f}" for label, share in scores["exact_match_by_label"].items())
+        by_label.append(f"| `{name}` | {', '.join(shares)} |")
+    print("\n| set | exact match by field |\n| --- | --- |", *by_label, sep="\n")
+
+
+PARTS = {
+    "tables": print_tables,
+    "fields": print_fields,
+    "scans": scans.print_table,
+    "fine-tunes": fine_tunes.print_table,
+}
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--model")
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    arguments = parser.parse_args()
+    for part in arguments.parts:
+        PARTS[part](arguments.data, arguments.model)
+        print()

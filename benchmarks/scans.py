@@ -45,6 +45,16 @@ def predict_scans(
     return predictions, records, seconds / len(records)
 
 
+def print_table(data: Path, model: str | None, name: str = "tagged_reports", pages: int | None = None) -> None:
+    predictions, records, seconds = predict_scans(spatial_modernbert.load(model), data / name, pages)
+    print("| set | pages | letters and digits: F1 / exact | as printed: F1 / exact | seconds a page |")
+    print("| --- " * 5 + "|")
+    loose = score_tables(predictions, records, normalise=letters_and_digits, with_teds=False)
+    strict = score_tables(predictions, records, with_teds=False)
+    pairs = [f"{100 * scores['adjacency_f1']:.1f} / {100 * scores['exact_tables']:.1f}" for scores in (loose, strict)]
+    print(f"| `{name}` | {len(records)} | {' | '.join(pairs)} | {seconds:.2f} |")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
@@ -52,14 +62,7 @@ def main() -> None:
     parser.add_argument("--model")
     parser.add_argument("--pages", type=int, help="a seeded sample of this many pages")
     arguments = parser.parse_args()
-    pipeline = spatial_modernbert.load(arguments.model)
-    predictions, records, seconds = predict_scans(pipeline, arguments.data / arguments.set, arguments.pages)
-    print("| set | pages | letters and digits: F1 / exact | as printed: F1 / exact | seconds a page |")
-    print("| --- " * 5 + "|")
-    loose = score_tables(predictions, records, normalise=letters_and_digits, with_teds=False)
-    strict = score_tables(predictions, records, with_teds=False)
-    pairs = [f"{100 * scores['adjacency_f1']:.1f} / {100 * scores['exact_tables']:.1f}" for scores in (loose, strict)]
-    print(f"| `{arguments.set}` | {len(records)} | {' | '.join(pairs)} | {seconds:.2f} |")
+    print_table(arguments.data, arguments.model, arguments.set, arguments.pages)
 
 
 if __name__ == "__main__":

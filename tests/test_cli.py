@@ -8,10 +8,10 @@ from rich.console import Console
 from typer.testing import CliRunner
 
 from samples import ORDER_ROWS, draw_nothing, draw_rows, make_pdf, rows_to_words
-from spatial_modernbert import Cell, Table, extract
+from spatial_modernbert import extract
 from spatial_modernbert.cli import app, console
 from spatial_modernbert.exports.csv_text import defused
-from spatial_modernbert.exports.terminal_text import table_to_text
+from spatial_modernbert.exports.terminal_text import rows_to_text
 
 
 def run(*arguments):
@@ -129,8 +129,7 @@ def test_a_figure_stays_as_printed_in_csv(text):
 
 def test_a_narrow_terminal_shows_every_character_and_obeys_none():
     texts = ["[bold]Net sales of the year[/] \x1b[2J", "(1 204 000.50)"]
-    cells = [Cell(row=0, col=col, text=text, page=1, bbox=[0, 0, 1, 1], confidence=1) for col, text in enumerate(texts)]
-    text = table_to_text(Table(regions=[], n_rows=1, n_cols=2, confidence=1, row_roles=[None], cells=cells), width=10)
+    text = rows_to_text([texts], 0, width=10)
     assert "(1 204 000.50)" in text and "[bold]Net" in text and "\x1b" not in text
 
 

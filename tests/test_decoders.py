@@ -91,10 +91,10 @@ def test_perfect_tags_decode_to_nearly_every_table_that_has_no_spans():
     """Tags say neither how far a cell spans nor where a table without a header starts."""
     exact = []
     for seed in range(300):
-        annotated = generate_page(seed).annotated()
+        annotated = generate_page(seed, business_share=0).annotated()
         found = plain(from_perfect_tags(annotated))
         exact += [table in found for table in truth(annotated) if all(cell[1] == cell[3] == 1 for cell in table)]
-    assert len(exact) > 250 and np.mean(exact) > 0.92
+    assert len(exact) > 180 and np.mean(exact) > 0.92
 
 
 @pytest.mark.parametrize("decode", [from_perfect_links, from_perfect_tags])

@@ -62,7 +62,8 @@ def test_the_output_format():
         "page": 1,
         "bbox": [355, 120, 380, 130],
     }
-    assert cell == placed | dict.fromkeys(["kind", "parent", "caption", "value", "value_type", "label"])
+    meaning = {"value": "11.00", "value_type": "number", "label": None}
+    assert cell == placed | meaning | dict.fromkeys(["kind", "parent", "caption"])
 
 
 @pytest.mark.parametrize("rotation", [0, 90, 180])

@@ -44,7 +44,7 @@ def test_the_link_loss_is_a_soft_maximum_over_wrong_pairs():
 
 
 def test_the_heads_are_weighted_as_in_the_paper(tiny_model, processor):
-    model = tiny_model("paper", box_loss_weight=0.0, consistency_loss_weight=0.0)
+    model = tiny_model("paper", box_loss_weight=0.0, consistency_loss_weight=0.0, page_loss_weight=0.0)
     for head in (model.label_head, model.column_head, model.row_head):
         torch.nn.init.zeros_(head[-1].weight)
         torch.nn.init.zeros_(head[-1].bias)
@@ -75,7 +75,19 @@ def test_a_page_without_labels_adds_no_loss(tiny_model, processor, preset):
     ("annotations", "heads"),
     [
         ({"tables": [TABLE]}, {"column_head", "row_head", "flag_head", "link_head", "box_head"}),
-        ({"key_values": PAIRS}, {"label_head", "key_value_head", "box_head"}),
+        (
+            {"key_values": PAIRS},
+            {
+                "label_head",
+                "key_value_head",
+                "role_head",
+                "span_head",
+                "page_head",
+                "field_layers",
+                "field_norm",
+                "box_head",
+            },
+        ),
     ],
 )
 def test_only_the_heads_that_have_labels_learn(tiny_model, processor, annotations, heads):
@@ -86,7 +98,7 @@ def test_only_the_heads_that_have_labels_learn(tiny_model, processor, annotation
         for name, weight in model.named_parameters()
         if weight.grad is not None and weight.grad.any()
     }
-    assert moved == heads | {"model", "spatial"}
+    assert moved == heads | {"model", "spatial", "clues"}
 
 
 @PRESETS
@@ -117,5 +129,5 @@ def test_our_bfloat16_attention_agrees_with_pytorchs(tiny_model, processor, pres
 
 
 def test_a_checkpoint_from_a_later_format_is_refused():
-    with pytest.raises(ValueError, match="format version 2"):
-        SpatialModernBertConfig(format_version=2)
+    with pytest.raises(ValueError, match="format version 3"):
+        SpatialModernBertConfig(format_version=3)

@@ -217,3 +217,12 @@ def test_a_blank_page_is_readable():
 def test_text_over_a_picture_is_read():
     page = read(make_pdf(lambda canvas: (draw_picture(canvas), draw_rows(canvas))))
     assert page.error is None and "Washer" in page.words
+
+
+@pytest.mark.parametrize("start", [130, 150, 162])
+def test_text_that_overflows_into_the_next_cell_stays_a_word_of_its_own(start):
+    def draw(canvas):
+        canvas.drawString(100, 700, "4123456000021")
+        canvas.drawString(start, 700, "Sugar")
+
+    assert sorted(words_of(draw)) == ["4123456000021", "Sugar"]

@@ -1,4 +1,4 @@
-"""Exact tables from PDFs and words. PyTorch and transformers are only imported when a model is needed."""
+"""Exact tables and fields from PDFs and scans. PyTorch and transformers are only imported when a model is needed."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import importlib
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from .inference.document import Cell, Document, Table
+from .inference.document import Cell, Document, KeyValue, Span, Table
 
 if TYPE_CHECKING:
     from .inference.pipeline_table_extraction import TableExtractionPipeline
@@ -21,7 +21,7 @@ LAZY_NAMES = {
     "UnreadableInputWarning": "pipeline_table_extraction",
 }
 
-__all__ = ["Cell", "Document", "Table", "extract", "load"]
+__all__ = ["Cell", "Document", "KeyValue", "Span", "Table", "extract", "load"]
 __all__ += LAZY_NAMES
 
 
@@ -48,12 +48,12 @@ def extract(
     model: str | PathLike[str] | TableExtractionPipeline | None = None,
     device: str | None = None,
 ) -> Document:
-    """Find the tables in a PDF (a path or bytes) or in words (a dict or a JSON file).
+    """Find the tables, fields and line items in a PDF or picture (a path, bytes or PIL image), words or an OCR file.
 
     Args:
         pages: such as "1-3,7" or [1, 2]; pages count from 1.
         join: accepted for tables that run over several pages; each page's tables are kept apart either way.
-        words: add each page's words and boxes, and each cell's word indices.
+        words: add each page's words and boxes, and each span's word indices.
         model: a model folder, a Hub repo or what `load` returned. The default is the shipped checkpoint.
 
     Raises:

@@ -9,7 +9,7 @@ from .console import Device, Model, reporting
 
 def extract(
     inputs: Annotated[
-        list[str], typer.Argument(metavar="FILE_OR_FOLDER", help="PDFs, JSON files of words, or folders of them.")
+        list[str], typer.Argument(metavar="FILE_OR_FOLDER", help="PDFs, pictures, words or OCR files, or folders.")
     ],
     form: Annotated[
         Format | None,
@@ -23,13 +23,13 @@ def extract(
         bool, typer.Option("--no-join", help="Keep each page's tables apart, as this version always does.")
     ] = False,
     words: Annotated[
-        bool, typer.Option("--words", help="Add words, boxes and each cell's word indices to the JSON.")
+        bool, typer.Option("--words", help="Add words, boxes and each span's word indices to the JSON.")
     ] = False,
     password: Annotated[str | None, typer.Option(help="Opens locked PDFs.")] = None,
     model: Model = None,
     device: Device = None,
 ) -> None:
-    """Print or save the tables of PDFs."""
+    """Print or save the fields and tables of documents."""
     from .. import load
     from ..batch import check_output, extract_files, find_files
     from ..inference.reading import parse_pages

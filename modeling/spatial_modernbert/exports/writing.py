@@ -15,7 +15,7 @@ from typing import TextIO
 
 from ..inference.document import Document
 from .csv_text import table_to_csv
-from .terminal_text import document_to_text
+from .terminal_text import document_to_text, no_tables_note
 
 FILE_WIDTH = 160  # columns, where there is no terminal to fit
 RESULT_MARK = ".tables"  # in the name of each file written to a folder, so that no input is overwritten
@@ -77,8 +77,7 @@ def write_folder(documents: Iterable[Document], form: Format, folder: Path) -> N
 
 def noting_no_tables(documents: Iterable[Document]) -> Iterator[Document]:
     for document in documents:
-        if not document.tables:
-            sys.stderr.write(document_to_text(document, FILE_WIDTH))
+        sys.stderr.write(no_tables_note(document))
         yield document
 
 

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from .pipeline_table_extraction import TableExtractionPipeline  # noqa: F401
     from .processing_spatial_modernbert import SpatialModernBertProcessor  # noqa: F401
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+DOCUMENT_TYPES = ["invoice", "credit_note", "purchase_order", "receipt", "bank_statement", "other"]
 FIELD_LABELS = """
     invoice_number invoice_date due_date po_number po_date delivery_date payment_terms payment_reference currency
     vendor_name vendor_address vendor_tax_id customer_name customer_tax_id billing_address shipping_address subtotal
@@ -33,7 +34,7 @@ TASK = "table-extraction"
 PIPELINE = "pipeline_table_extraction.TableExtractionPipeline"
 
 PRESETS: dict[str, dict[str, Any]] = {
-    "paper": {},
+    "paper": {"document_types": DOCUMENT_TYPES},
     "compact": {
         "hidden_size": 192,
         "intermediate_size": 384,
@@ -43,6 +44,10 @@ PRESETS: dict[str, dict[str, Any]] = {
         "initializer_range": 0.04,
         "positions": "words",
         "link_size": 64,
+        "spelling_size": 64,
+        "field_layers": 2,
+        "document_types": DOCUMENT_TYPES,
+        "label_loss_weight": 10.0,
         "tag_loss_weight": 0.3,
         "consistency_loss_weight": 0.003,
     },
@@ -56,8 +61,12 @@ class SpatialModernBertConfig(ModernBertConfig):
         positions: "tokens" gives each token a position and six embeddings of its box, as in the paper. "words" pools
             each word's tokens, adds smooth geometry and turns attention by the word's place on the page.
         link_size: width of each link head, or 0 for none. Without link heads, tables are decoded from the tags.
+        spelling_size: width of the embeddings of a word's spelling. With 0, neither it nor arithmetic clues are read.
+        field_layers: further layers that only the field heads read. Without them, fields are decoded from the tags.
+        document_types: the classes of the page head, or none for no such head.
         labels: the classes of the label head, each tagged in B-I-IB.
-        learnt_heads: the heads that training has reached, of "label", "column", "row", "links" and "key_value".
+        learnt_heads: the heads that training has reached, of "label", "column", "row", "links", "key_value" and
+            "document_type".
         learnt_inputs: the optional inputs that training has shown, of "rules" and "bold".
         tag_loss_weight: scales the weighted sum of the label, column and row losses.
     """
@@ -67,6 +76,9 @@ class SpatialModernBertConfig(ModernBertConfig):
     format_version: int = FORMAT_VERSION
     positions: str = "tokens"
     link_size: int = 0
+    spelling_size: int = 0
+    field_layers: int = 0
+    document_types: list[str] | None = None
     labels: list[str] | None = None
     learnt_heads: list[str] | None = None
     learnt_inputs: list[str] | None = None
@@ -78,6 +90,9 @@ class SpatialModernBertConfig(ModernBertConfig):
     consistency_loss_weight: float = 0.1
     flag_loss_weight: float = 3.0
     link_loss_weight: float = 1.0
+    role_loss_weight: float = 1.0
+    span_loss_weight: float = 0.4
+    page_loss_weight: float = 0.1
 
     def __post_init__(self, **kwargs: Any) -> None:
         if self.format_version > FORMAT_VERSION:
@@ -88,8 +103,11 @@ class SpatialModernBertConfig(ModernBertConfig):
             raise ValueError(f'positions must be "tokens" or "words", not {self.positions!r}')
         if self.positions == "words":
             self.layer_types = ["full_attention"] * self.num_hidden_layers
-        elif self.link_size:
-            raise ValueError('Link heads join words, so link_size needs positions="words".')
+        elif self.link_size or self.spelling_size:
+            raise ValueError('Link heads and spellings are of words, so link_size needs positions="words".')
+        if not self.link_size:
+            self.field_layers = 0
+        self.document_types = list(self.document_types or [])
         self.labels = list(LABELS if self.labels is None else self.labels)
         self.learnt_heads, self.learnt_inputs = list(self.learnt_heads or []), list(self.learnt_inputs or [])
         # Every saved config names its code, so that any saved model is a repo that loads as a pipeline.

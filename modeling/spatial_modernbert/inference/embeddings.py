@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
+from .clues import N_CLUES, SPELLING_BUCKETS
 from .features import ANCHORS, N_GAPS, N_NEIGHBOURS, N_TRAITS
 
 BOX_SCALE = 1000
@@ -41,6 +42,13 @@ LINK_BANDS: dict[str, list[Band]] = {
         ("wall_left", 1 / 16, 11, 47),
     ],
     "key_value": [("phrase_left", 4 / 16, 5, 250), ("y", 5 / 16, 2.5, 250)],
+    "same_span": [
+        ("phrase_left", 3 / 16, 5, 250),
+        ("x", 1 / 16, 9, 60),
+        ("y", 5 / 16, 2.5, 400),
+        ("order", 1 / 16, 7, 40),
+    ],
+    "same_item": [("y", 7 / 16, 2.5, 400), ("wall_top", 1 / 16, 5, 23), ("order", 1 / 16, 30, 150)],
 }
 
 
@@ -73,6 +81,21 @@ class BoxEmbeddings(nn.Module):
     def forward(self, bbox: Tensor) -> Tensor:
         values = torch.cat([bbox, (bbox[..., 2:] - bbox[..., :2]).clamp(min=0)], -1)
         return torch.cat([table(values[..., index]) for index, table in enumerate(self.tables)], -1)
+
+
+class ClueEmbeddings(nn.Module):
+    """Both parts start at zero, so a spelling that training never showed adds nothing."""
+
+    def __init__(self, hidden_size: int, spelling_size: int) -> None:
+        super().__init__()
+        self.spellings = nn.Parameter(torch.zeros(SPELLING_BUCKETS, spelling_size))
+        self.project = nn.Linear(spelling_size, hidden_size, bias=False)
+        self.clues = nn.Parameter(torch.zeros(N_CLUES, hidden_size))
+
+    def forward(self, spellings: Tensor, clues: Tensor) -> Tensor:
+        sums = nn.functional.embedding_bag(spellings.flatten(0, 1), self.spellings, mode="sum", padding_idx=0)
+        pooled = sums.unflatten(0, spellings.shape[:2]) / (spellings > 0).sum(-1, keepdim=True).clamp(min=1).sqrt()
+        return 12 * self.project(pooled.to(self.clues.dtype)) + 6 * (clues.to(self.clues.dtype) @ self.clues)
 
 
 class WordEmbeddings(nn.Module):
@@ -108,9 +131,12 @@ class WordEmbeddings(nn.Module):
         gap_waves = torch.cat([near.sin(), near.cos(), sizes[..., None] / 3], -1) * gaps.isfinite()[..., None]
         return torch.cat([0.5 * place_waves.flatten(2), gap_waves.flatten(2)], -1)
 
-    def forward(self, text: Tensor, anchors: Tensor, gaps: Tensor, traits: Tensor, neighbours: Tensor) -> Tensor:
+    def forward(
+        self, text: Tensor, anchors: Tensor, gaps: Tensor, traits: Tensor, neighbours: Tensor, clues: Tensor | float
+    ) -> Tensor:
         words = (
             self.text(text)
+            + clues
             + 4 * self.traits(traits.to(text.dtype))
             + 2 * self.geometry(self.waves(anchors, gaps).to(text.dtype))
         )

@@ -2,51 +2,38 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import torch
 
-from .decode_links import links_to_tables
+from .decode_fields import FoundFields, links_to_fields, tags_to_classes, tags_to_fields
+from .decode_links import Links, links_to_tables
 from .decode_tags import tags_to_tables
+from .field_targets import SPAN_RELATIONS
 from .figures import with_signs_joined, with_stacks_split
 from .grid import FoundTable, is_table
 from .layout import Layout, page_to_layout
 from .losses import link_scores
 from .page import Array, Page
+from .span_edges import with_whole_spans
 from .strays import without_strays
 from .targets import RELATIONS, split_tags
-from .windows import page_to_windows, stitch_all
+from .windows import Window, page_to_windows, stitch_all
+
+FIELD_STRETCH = 2  # a field's meaning hangs on the whole page, so its windows are this much taller than a table's
+LEAST_FIELD_CHANCE = 0.1  # that a page has fields, below which the field layers are not run
 
 
-def word_chances(logits: Any, word_ids: Array, positions: str) -> Array:
-    """[words, tags]. Where each token has a position, a word answers with its first."""
-    chances = logits[0].float().softmax(-1).cpu().numpy()
-    if positions == "words":
-        return chances
-    words, firsts = np.unique(word_ids, return_index=True)
-    return chances[firsts[words >= 0]]
-
-
-def decode(output: Any, config: Any, word_ids: Array, page: Page, layout: Layout) -> tuple[list[FoundTable], Array]:
-    """The tables, and the chance that each word is in a header row."""
-    rows = word_chances(output.row_logits, word_ids, config.positions)
-    row_classes = split_tags(np.arange(rows.shape[1]))[0]
-    in_header = rows[:, row_classes == 1].sum(1) / (rows[:, row_classes >= 0].sum(1) + 1e-12)
-    if "links" not in config.learnt_heads:
-        columns = word_chances(output.column_logits, word_ids, config.positions)
-        chances = np.minimum(columns.max(1), rows.max(1))
-        return tags_to_tables(columns.argmax(1), rows.argmax(1), chances, page, layout), in_header
-
-    def links(relation: str, members: Array) -> Array:
-        index = RELATIONS.index(relation)
-        scores = link_scores(
-            output.link_queries[0, index, members].float(), output.link_keys[0, index, members].float()
-        )
-        return scores.sigmoid_().cpu().numpy()
-
-    return links_to_tables(output.flag_logits[0].float().sigmoid().cpu().numpy(), links, page, layout), in_header
+@dataclass
+class Findings:
+    tables: list[FoundTable]
+    in_header: Array  # [words] chance of being in a header row
+    types: dict[str, float] = field(default_factory=dict)  # chance of each document type
+    fields: FoundFields = field(default_factory=FoundFields)
+    classes: Array | None = None  # [words, 1 + labels] chances, where the page has fields
 
 
 def as_in_training(page: Page, config: Any) -> Page:
@@ -56,21 +43,111 @@ def as_in_training(page: Page, config: Any) -> Page:
     return page if "bold" in config.learnt_inputs else replace(page, bold=None)
 
 
+class Reading:
+    """One pass of the model over a page, or over a window of it."""
+
+    def __init__(self, model: Any, processor: Any, page: Page, layout: Layout | None = None) -> None:
+        self.model, self.config, self.page, self.layout = model, model.config, page, layout or page_to_layout(page)
+        encoding = processor.encode(as_in_training(page, model.config), self.layout)
+        self.word_ids, self.inputs = encoding["word_ids"], processor.collate([encoding]).to(model.device)
+        self.output = dict(model(**self.inputs, with_fields=False))
+
+    def chances(self, head: str) -> Array:
+        """[words, classes]. Where each token has a position, a word answers with its first."""
+        if f"{head}_logits" not in self.output:
+            hidden = self.output["last_hidden_state"]
+            present = torch.ones(hidden.shape[:2], dtype=torch.bool, device=hidden.device)
+            self.output |= self.model.field_outputs(hidden, present, self.inputs.get("anchors"))
+        chances = self.output[f"{head}_logits"][0].float().softmax(-1).cpu().numpy()
+        if self.config.positions == "words":
+            return chances
+        words, firsts = np.unique(self.word_ids, return_index=True)
+        return chances[firsts[words >= 0]]
+
+    @property
+    def links(self) -> Links:
+        def chances(relation: str, members: Array) -> Array:
+            name, names = ("link", RELATIONS) if relation in RELATIONS else ("span", SPAN_RELATIONS)
+            if directed := relation == "key_value":
+                queries, keys = (self.output[f"key_value_{side}"][0] for side in ("queries", "keys"))
+            else:
+                queries, keys = (
+                    self.output[f"{name}_{side}"][0, names.index(relation)] for side in ("queries", "keys")
+                )
+            return (
+                link_scores(queries[members].float(), keys[members].float(), directed=directed).sigmoid_().cpu().numpy()
+            )
+
+        return chances
+
+    def tables(self) -> tuple[list[FoundTable], Array]:
+        """The tables, and the chance that each word is in a header row."""
+        rows = self.chances("row")
+        row_classes = split_tags(np.arange(rows.shape[1]))[0]
+        in_header = rows[:, row_classes == 1].sum(1) / (rows[:, row_classes >= 0].sum(1) + 1e-12)
+        if "links" in self.config.learnt_heads:
+            flags = self.output["flag_logits"][0].float().sigmoid().cpu().numpy()
+            return links_to_tables(flags, self.links, self.page, self.layout), in_header
+        columns = self.chances("column")
+        sure = np.minimum(columns.max(1), rows.max(1))
+        return tags_to_tables(columns.argmax(1), rows.argmax(1), sure, self.page, self.layout), in_header
+
+    def types(self) -> dict[str, float]:
+        if "document_type" not in self.config.learnt_heads:
+            return {}
+        return dict(
+            zip(self.config.document_types, self.output["page_logits"][0, :-1].float().softmax(0).tolist(), strict=True)
+        )
+
+    def may_have_fields(self) -> bool:
+        if "label" not in self.config.learnt_heads or "page_logits" not in self.output:
+            return "label" in self.config.learnt_heads
+        return bool(self.output["page_logits"][0, -1].sigmoid() > LEAST_FIELD_CHANCE)
+
+
+def add_fields(
+    findings: Findings, readings: Iterable[Reading], windows: list[Window], page: Page, layout: Layout
+) -> None:
+    """A pair or line item is taken from the window in whose own part of the page it starts."""
+    chances = None
+    for reading, window, end in zip(readings, windows, [*(window.seam for window in windows[1:]), np.inf], strict=True):
+        config, part_chances = reading.config, reading.chances("label")
+        if chances is None:
+            chances, findings.types = np.zeros((len(page.words), part_chances.shape[1])), reading.types()
+        counted = reading.page.boxes[:, 3] > window.seam
+        chances[window.words[counted]] = part_chances[counted]
+        if "key_value" in config.learnt_heads:
+            classes, roles = tags_to_classes(part_chances), reading.chances("role")
+            found = links_to_fields(classes, roles, reading.links, config.labels, reading.page)
+            findings.fields.extend(found, window.words, counted & (reading.page.boxes[:, 3] <= end), reading.layout)
+    if chances is not None:
+        findings.classes = tags_to_classes(chances)
+        if "key_value" not in config.learnt_heads:
+            findings.fields = tags_to_fields(chances, findings.tables, config.labels, page, layout)
+        findings.fields = with_whole_spans(findings.fields, page, layout)
+
+
 @torch.inference_mode()
-def find_tables(model: Any, processor: Any, page: Page, layout: Layout) -> tuple[list[FoundTable], Array]:
-    """As `decode`, for a page of any height."""
-    readings = []
-    in_header, windows = np.zeros(len(page.words)), page_to_windows(page)
-    for window in windows:
-        part = page.select(window.words)
-        part_layout = layout if len(windows) == 1 else page_to_layout(part)
-        encoding = processor.encode(as_in_training(part, model.config), part_layout)
-        output = model(**processor.collate([encoding]).to(model.device))
-        found, part_in_header = decode(output, model.config, encoding["word_ids"], part, part_layout)
-        readings.append(window.onto_page(found))
-        counted = part.boxes[:, 3] > window.seam
-        in_header[window.words[counted]] = part_in_header[counted]
-    tables = stitch_all(readings, windows, page)
+def find(model: Any, processor: Any, page: Page, layout: Layout) -> Findings:
+    """For a page of any height."""
+
+    def read(windows: list[Window]) -> Iterator[Reading]:
+        for window in windows:
+            yield Reading(model, processor, page.select(window.words), layout if len(windows) == 1 else None)
+
+    findings, parts, has_fields = Findings([], np.zeros(len(page.words))), [], False
+    windows = page_to_windows(page)
+    for reading, window in zip(read(windows), windows, strict=True):
+        found, in_header = reading.tables()
+        parts.append(window.onto_page(found))
+        counted = reading.page.boxes[:, 3] > window.seam
+        findings.in_header[window.words[counted]] = in_header[counted]
+        findings.types, has_fields = findings.types or reading.types(), has_fields or reading.may_have_fields()
+    tables = stitch_all(parts, windows, page)
     for repair in (without_strays, with_stacks_split, with_signs_joined):
         tables = [repair(table, page) for table in tables]
-    return list(filter(is_table, tables)), in_header
+    findings.tables = list(filter(is_table, tables))
+    if has_fields:
+        taller = page_to_windows(page, FIELD_STRETCH)
+        add_fields(findings, [reading] if len(windows) == 1 else read(taller), taller, page, layout)
+    return findings

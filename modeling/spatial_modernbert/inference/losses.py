@@ -6,7 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from .targets import COLUMN_CYCLE, IGNORE, RELATIONS, TABLE, grid_to_flags, grid_to_links, split_tags
+from .field_targets import CANDIDATE, EXCLUDED, KEY, KEY_ROLE, ROLE, SPAN, VALUE_ROLE
+from .targets import COLUMN_CYCLE, IGNORE, RELATIONS, STEPS, TABLE, grid_to_flags, grid_to_links, split_tags
+
+HINT_WEIGHT = 2.0  # a partly labelled page has few words that teach anything
 
 
 def masked_mean(values: Tensor, mask: Tensor) -> Tensor:
@@ -75,13 +78,40 @@ def table_link_loss(queries: Tensor, keys: Tensor, grid: Tensor) -> Tensor:
     return total / (grid[..., TABLE] >= 0).sum().clamp(min=1) / len(RELATIONS)
 
 
-def key_value_link_loss(queries: Tensor, keys: Tensor, pairs: Tensor) -> Tensor:
+def hint_loss(logits: Tensor, hints: Tensor, present: Tensor) -> Tensor:
+    """For partly labelled pages: no word has a label that it is excluded from, and the best candidate has its own."""
+    chances = logits.float().softmax(-1)[..., 1:].unflatten(-1, (-1, len(STEPS))).sum(-1)  # [batch, positions, labels]
+    excluded, candidates = hints == EXCLUDED, hints == CANDIDATE
+    wrong = -(1 + 1e-6 - (chances * excluded).sum(-1)).clamp(min=1e-7).log() * excluded.any(-1)
+    missed = -((chances * candidates).amax(1) + 1e-7).log() * candidates.any(1)
+    return HINT_WEIGHT * (wrong.sum() + missed.sum()) / present.sum().clamp(min=1)
+
+
+def page_loss(logits: Tensor, truth: Tensor) -> Tensor:
+    """The document's type, and whether the page has any pair or line item."""
+    has_spans = functional.binary_cross_entropy_with_logits(
+        logits[:, -1].float(), (truth[:, 1] > 0).float(), reduction="none"
+    )
+    return tag_loss(logits[:, None, :-1], truth[:, :1]) + masked_mean(has_spans, truth[:, 1] != IGNORE)
+
+
+def group_link_loss(queries: Tensor, keys: Tensor, groups: Tensor) -> Tensor:
+    """`groups` is [batch, words]. Links are asked only of words that are in a group."""
     total = queries[:, :0].sum().float()
-    for page_queries, page_keys, page_pairs in zip(queries, keys, pairs, strict=True):
-        labelled = page_pairs[:, 0] != IGNORE
-        key_of, value_of = page_pairs[labelled].unbind(-1)
-        linked = (key_of[:, None] == value_of) & (value_of >= 0)
-        total = total + hardest_pairs_loss(
-            link_scores(page_queries[labelled], page_keys[labelled], directed=True), linked
-        )
-    return total / (pairs[..., 0] != IGNORE).sum().clamp(min=1)
+    for page_queries, page_keys, page_groups in zip(queries, keys, groups, strict=True):
+        if (inside := page_groups >= 0).any():
+            linked = page_groups[inside, None] == page_groups[inside]
+            total = total + hardest_pairs_loss(link_scores(page_queries[inside], page_keys[inside]), linked)
+    return total / (groups >= 0).sum().clamp(min=1)
+
+
+def key_value_link_loss(queries: Tensor, keys: Tensor, pairs: Tensor) -> Tensor:
+    """Each word of a value picks the words of its key, among those of all keys and values."""
+    total = queries[:, :0].sum().float()
+    paired = (pairs[..., ROLE] == KEY_ROLE) | (pairs[..., ROLE] == VALUE_ROLE)
+    asked = paired & (pairs[..., KEY] != IGNORE)
+    for page_queries, page_keys, page_pairs, offered, values in zip(queries, keys, pairs, paired, asked, strict=True):
+        if values.any():
+            scores = link_scores(page_queries[offered], page_keys[values], directed=True).T
+            total = total + hardest_pairs_loss(scores, page_pairs[values, KEY, None] == page_pairs[offered, SPAN])
+    return total / asked.sum().clamp(min=1)

@@ -9,12 +9,23 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 from transformers import ModernBertModel, ModernBertPreTrainedModel
-from transformers.models.modernbert.modeling_modernbert import apply_rotary_pos_emb
+from transformers.models.modernbert.modeling_modernbert import ModernBertEncoderLayer, apply_rotary_pos_emb
 from transformers.utils import ModelOutput
 
 from .configuration_spatial_modernbert import SpatialModernBertConfig
-from .embeddings import BOX_SCALE, LINK_BANDS, BoxEmbeddings, WordEmbeddings, attention_bands, rotary
-from .losses import box_loss, column_consistency_loss, flag_loss, key_value_link_loss, table_link_loss, tag_loss
+from .embeddings import BOX_SCALE, LINK_BANDS, BoxEmbeddings, ClueEmbeddings, WordEmbeddings, attention_bands, rotary
+from .field_targets import ITEM, ROLE, ROLES, SPAN, SPAN_RELATIONS
+from .losses import (
+    box_loss,
+    column_consistency_loss,
+    flag_loss,
+    group_link_loss,
+    hint_loss,
+    key_value_link_loss,
+    page_loss,
+    table_link_loss,
+    tag_loss,
+)
 from .targets import COLUMN_TAGS, FLAGS, IGNORE, RELATIONS, ROW_TAGS, tag_names
 
 
@@ -33,6 +44,10 @@ class TableExtractionOutput(ModelOutput):
     link_keys: Tensor | None = None
     key_value_queries: Tensor | None = None  # [batch, words, link_size]
     key_value_keys: Tensor | None = None
+    role_logits: Tensor | None = None  # [batch, words, ROLES]
+    span_queries: Tensor | None = None  # [batch, SPAN_RELATIONS, words, link_size]
+    span_keys: Tensor | None = None
+    page_logits: Tensor | None = None  # [batch, document types + 1]; the last says that there are pairs or line items
     last_hidden_state: Tensor | None = None
 
 
@@ -54,6 +69,19 @@ class LinkHead(nn.Module):
         )
         queries, keys = apply_rotary_pos_emb(queries[:, :, None], keys[:, :, None], cos, sin, unsqueeze_dim=2)
         return queries[:, :, 0].transpose(0, 1), keys[:, :, 0].transpose(0, 1)
+
+
+class PageHead(nn.Module):
+    """Weighs the positions, as one word of a title can say more than all the others."""
+
+    def __init__(self, hidden_size: int, outputs: int) -> None:
+        super().__init__()
+        self.weigh = nn.Linear(hidden_size, 1, bias=False)
+        self.classify = head(hidden_size, outputs)
+
+    def forward(self, hidden: Tensor, present: Tensor) -> Tensor:
+        weights = self.weigh(hidden).float().masked_fill(~present[..., None], -1e4).softmax(1)
+        return self.classify((weights * hidden).sum(1).to(hidden.dtype))
 
 
 def first_tokens(word_ids: Tensor, words: int) -> Tensor:
@@ -83,6 +111,16 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
             self.flag_head = head(size, len(FLAGS))
             self.link_head = LinkHead(config, RELATIONS)
             self.key_value_head = LinkHead(config, ["key_value"])
+        if config.spelling_size:
+            self.clues = ClueEmbeddings(size, config.spelling_size)
+        if config.field_layers:
+            last = config.num_hidden_layers - 1
+            self.field_layers = nn.ModuleList(ModernBertEncoderLayer(config, last) for _ in range(config.field_layers))
+            self.field_norm = nn.LayerNorm(size)
+            self.role_head = head(size, len(ROLES))
+            self.span_head = LinkHead(config, SPAN_RELATIONS)
+        if config.document_types:
+            self.page_head = PageHead(size, len(config.document_types) + 1)
         self.post_init()
 
     def get_input_embeddings(self) -> nn.Module:
@@ -92,7 +130,7 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
         self.model.set_input_embeddings(value)
 
     def encode_words(
-        self, input_ids: Tensor, word_ids: Tensor, present: Tensor, anchors: Tensor, *features: Tensor
+        self, input_ids: Tensor, word_ids: Tensor, present: Tensor, anchors: Tensor, *features: Any
     ) -> Tensor:
         tokens = self.model.embeddings.tok_embeddings(input_ids)
         slots = (word_ids + 1)[..., None]  # special and padding tokens gather in slot 0
@@ -101,15 +139,42 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
         counts = tokens.new_zeros(*shape, 1).scatter_add(1, slots, torch.ones_like(tokens[..., :1]))
         hidden = self.spatial((sums / counts.clamp(min=1).sqrt())[:, 1:], anchors, *features)
         hidden = self.model.embeddings(inputs_embeds=hidden.to(tokens.dtype))
+        return self.model.final_norm(self.through(self.model.layers, hidden, present, anchors))
+
+    def through(self, layers: nn.ModuleList, hidden: Tensor, present: Tensor, anchors: Tensor) -> Tensor:
         mask = None
         if not present.all():
             mask = (-1e4 * ~present[:, None, None]).to(hidden.dtype)  # finite, or a blank page's rows would be NaN
         head_size = self.config.hidden_size // self.config.num_attention_heads
-        for index, layer in enumerate(self.model.layers):
+        for index, layer in enumerate(layers):
             hidden = layer(
                 hidden, attention_mask=mask, position_embeddings=rotary(anchors, attention_bands(index), head_size)
             )
-        return self.model.final_norm(hidden)
+        return hidden
+
+    def field_outputs(self, hidden: Tensor, present: Tensor, anchors: Tensor | None) -> dict[str, Tensor]:
+        """From the encoder's last hidden state. The pipeline asks for these only of pages that have fields."""
+        output = {}
+        if self.config.field_layers and anchors is not None:
+            hidden = self.field_norm(self.through(self.field_layers, hidden, present, anchors))
+            output["role_logits"] = self.role_head(hidden)
+            output["span_queries"], output["span_keys"] = self.span_head(hidden, anchors)
+        if self.config.link_size:
+            queries, keys = self.key_value_head(hidden, anchors)
+            output["key_value_queries"], output["key_value_keys"] = queries[:, 0], keys[:, 0]
+        return output | {"label_logits": self.label_head(hidden)}
+
+    def pair_losses(self, output: dict[str, Tensor], pairs: Tensor) -> list[Tensor]:
+        config = self.config
+        links = [key_value_link_loss(output["key_value_queries"], output["key_value_keys"], pairs)]
+        if not config.field_layers:
+            return [config.span_loss_weight * links[0]]
+        for index, column in enumerate((SPAN, ITEM)):
+            links.append(
+                group_link_loss(output["span_queries"][:, index], output["span_keys"][:, index], pairs[..., column])
+            )
+        roles = config.role_loss_weight * tag_loss(output["role_logits"], pairs[..., ROLE])
+        return [roles, *(config.span_loss_weight * loss for loss in links)]
 
     def forward(
         self,
@@ -126,6 +191,11 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
         row_labels: Tensor | None = None,
         grid_labels: Tensor | None = None,
         pair_labels: Tensor | None = None,
+        spellings: Tensor | None = None,
+        clues: Tensor | None = None,
+        label_hints: Tensor | None = None,
+        page_labels: Tensor | None = None,
+        with_fields: bool = True,
     ) -> TableExtractionOutput:
         """Takes what `SpatialModernBertProcessor` gives, which documents each input."""
         config = self.config
@@ -138,18 +208,23 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
             embedded = self.model.embeddings.tok_embeddings(input_ids) + self.spatial(bbox)
             hidden = self.model(inputs_embeds=embedded, attention_mask=attention_mask).last_hidden_state
             present = torch.ones_like(input_ids, dtype=torch.bool) if word_ids is None else word_ids >= 0
+            if label_hints is not None and word_ids is not None:
+                rows = word_ids.clamp(min=0)[..., None].expand(-1, -1, label_hints.shape[-1])
+                label_hints = label_hints.gather(1, rows) * present[..., None]
         else:
-            if word_ids is None or anchors is None or gaps is None or traits is None or neighbours is None:
+            needed = (gaps, traits, neighbours, *((spellings, clues) if config.spelling_size else ()))
+            if word_ids is None or anchors is None or any(value is None for value in needed):
                 raise ValueError("This model reads words: give it everything that SpatialModernBertProcessor returns.")
             firsts = first_tokens(word_ids, anchors.shape[1])
             present, firsts = firsts >= 0, firsts.clamp(min=0)
-            hidden = self.encode_words(input_ids, word_ids, present, anchors, gaps, traits, neighbours)
+            embedded_clues = self.clues(spellings, clues) if config.spelling_size else 0.0
+            hidden = self.encode_words(input_ids, word_ids, present, anchors, gaps, traits, neighbours, embedded_clues)
             bbox = bbox.gather(1, firsts[..., None].expand(-1, -1, 4))
             tags = {name: value.gather(1, firsts).masked_fill(~present, IGNORE) for name, value in tags.items()}
 
-        output: dict[str, Any] = {
-            f"{name}_logits": getattr(self, f"{name}_head")(hidden) for name in ("label", "column", "row")
-        }
+        output: dict[str, Any] = {f"{name}_logits": getattr(self, f"{name}_head")(hidden) for name in ("column", "row")}
+        if with_fields:
+            output |= self.field_outputs(hidden, present, anchors)
         output["boxes"] = self.box_head(hidden)
         losses = [
             config.tag_loss_weight * getattr(config, f"{name}_loss_weight") * tag_loss(output[f"{name}_logits"], value)
@@ -159,6 +234,16 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
             losses.append(
                 config.consistency_loss_weight * column_consistency_loss(output["column_logits"], tags["column"])
             )
+        if label_hints is not None:
+            losses.append(
+                config.tag_loss_weight
+                * config.label_loss_weight
+                * hint_loss(output["label_logits"], label_hints, present)
+            )
+        if config.document_types:
+            output["page_logits"] = self.page_head(hidden, present)
+            if page_labels is not None:
+                losses.append(config.page_loss_weight * page_loss(output["page_logits"], page_labels))
         if config.link_size:
             output["flag_logits"] = self.flag_head(hidden)
             output["link_queries"], output["link_keys"] = self.link_head(hidden, anchors)
@@ -167,11 +252,8 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
                 losses.append(
                     config.link_loss_weight * table_link_loss(output["link_queries"], output["link_keys"], grid_labels)
                 )
-            if pair_labels is not None or "key_value" in (config.learnt_heads or []):
-                queries, keys = (value[:, 0] for value in self.key_value_head(hidden, anchors))
-                output["key_value_queries"], output["key_value_keys"] = queries, keys
-                if pair_labels is not None:
-                    losses.append(config.link_loss_weight * key_value_link_loss(queries, keys, pair_labels))
+            if pair_labels is not None:
+                losses += self.pair_losses(output, pair_labels)
         if losses:
             output["loss"] = sum(losses) + config.box_loss_weight * box_loss(output["boxes"], bbox / BOX_SCALE, present)
         return TableExtractionOutput(**output, last_hidden_state=hidden)

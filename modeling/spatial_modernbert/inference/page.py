@@ -85,7 +85,7 @@ class Page:
     def text_height(self) -> float:
         """The unit of all geometry, so that points, pixels and fractions of a page read alike."""
         heights = (self.boxes[:, 3] - self.boxes[:, 1])[self.angles == 0]
-        heights = heights[heights > 0]
+        heights = heights[heights > 1e-9 * self.height]
         return float(np.median(heights)) if len(heights) else self.height / 80
 
 

@@ -96,6 +96,13 @@ def find_word_starts(characters: Characters) -> Array:
         left, right = owner(last), owner(last + 1)
         apart[last] = left != right and left == owner(last - 1) and (digit[last] or right == owner(last + 2))
 
+    # Text that overflows its cell is drawn over by the next cell's, which starts further back.
+    steps = (after[:, :2] + after[:, 2:] - before[:, :2] - before[:, 2:]) / 2 / size[:, None]
+    backwards = np.append(False, (steps[1:] * steps[:-1]).sum(1) < 0)[: len(apart)] | (digit[:-1] & (gap < -0.25))
+    for last in np.flatnonzero(~apart & backwards & np.append(False, ~apart[:-1])[: len(apart)]).tolist():
+        pair = characters.text[last : last + 2]
+        apart[last] = pair.isalnum() and max(pair) < "\u0250" and owner(last - 1) == owner(last) != owner(last + 1)
+
     starts = np.append(True, apart)
     for leader in LEADER.finditer(characters.text):
         starts[leader.start()], end = True, leader.end()

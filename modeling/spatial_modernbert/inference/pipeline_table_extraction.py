@@ -11,13 +11,16 @@ from typing import Any
 from transformers import Pipeline
 
 from .configuration_spatial_modernbert import TASK
-from .document import Document, PageInfo, Table
-from .finding import find_tables
+from .document import Document, KeyValue, PageInfo
+from .fields import finish
+from .finding import find
 from .layout import page_to_layout
 from .page import InputError, Page
-from .page_tables import found_to_tables, rounded
+from .page_fields import PageResult, findings_to_result
+from .page_tables import rounded
 from .reading import PageChoice, Source, open_pages, page_indices, parse_pages, source_name
 from .threads import ONE_THREAD
+from .values import Evidence
 
 OPTIONS = ("pages", "join", "words", "password")
 
@@ -39,7 +42,7 @@ def warn_of_page_errors(document: Document) -> Document:
 
 
 class TableExtractionPipeline(Pipeline):
-    """Takes a PDF (path or bytes), words (a dict or a JSON file) or a list of those, and gives `Document.to_dict()`.
+    """Takes a PDF, a picture, words or an OCR file, or a list of those, and gives `Document.to_dict()`.
 
     The steps `preprocess`, `_forward` and `postprocess` handle one page, so that a long document is never held whole.
     In a list, a file that cannot be read gives a Document with no pages and an `error`, and the others are done.
@@ -90,22 +93,32 @@ class TableExtractionPipeline(Pipeline):
     ) -> Document:
         """Raises InputError if no page can be read. Tables are not joined across pages, whatever `join` says."""
         document, ranges = Document(source=source_name(source), pages=[], tables=[]), parse_pages(pages)
+        evidence, types, guesses = Evidence(), [], list[KeyValue]()
         try:
             with open_pages(source, password) as all_pages:
                 for index in progress(page_indices(ranges, len(all_pages))):
                     page = all_pages[index]
                     document.pages.append(page_info(page, words))
                     if page.words:
-                        document.tables += self.postprocess(self._forward(self.preprocess(page)))
+                        state = self.preprocess(page)
+                        evidence.observe([page.words[word] for word in state["layout"].order.tolist()])
+                        result = self.postprocess(self._forward(state))
+                        document.tables += result.tables
+                        document.key_values += result.pairs
+                        document.line_items += result.items
+                        guesses += result.guesses
+                        types.append(result.types)
         except InputError as error:
             raise InputError(f"{document.name}: {error}") from error
-        if all(page.error for page in document.pages):
+        if all(page.text_source is None for page in document.pages):
             others = len(document.pages) - 1
             raise InputError(page_errors(document)[0] + f". None of the {others + 1} pages can be read" * bool(others))
+        finish(document, types, guesses, evidence)
         if not words:
-            for table in document.tables:
-                for cell in table.cells:
-                    cell.words = None
+            for span in document.spans():
+                span.words = None
+            for pair in document.key_values:
+                pair.key_words = None
         return document
 
     def preprocess(self, page: Page) -> dict[str, Any]:  # type: ignore[override]
@@ -114,11 +127,10 @@ class TableExtractionPipeline(Pipeline):
 
     def _forward(self, state: dict[str, Any]) -> dict[str, Any]:  # type: ignore[override]
         with ONE_THREAD if self.model.config.positions == "words" else nullcontext():
-            found, in_header = find_tables(self.model, self.processor, state["upright"], state["layout"])
-        return state | {"found": found, "in_header": in_header}
+            return state | {"findings": find(self.model, self.processor, state["upright"], state["layout"])}
 
-    def postprocess(self, state: dict[str, Any]) -> list[Table]:  # type: ignore[override]
-        return found_to_tables(**state)
+    def postprocess(self, state: dict[str, Any]) -> PageResult:  # type: ignore[override]
+        return findings_to_result(labels=self.model.config.labels, **state)
 
     def save_pretrained(self, save_directory: Any, **options: Any) -> None:
         """The base class would leave the processor out."""

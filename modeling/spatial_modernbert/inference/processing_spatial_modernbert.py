@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 from transformers import BatchFeature, PreTrainedTokenizerFast, ProcessorMixin
 
-from .configuration_spatial_modernbert import LABELS
+from .clues import page_to_clues
+from .configuration_spatial_modernbert import DOCUMENT_TYPES, LABELS
 from .embeddings import BOX_SCALE
 from .features import page_to_features
+from .field_targets import fields_to_targets, label_index
 from .layout import Layout, page_to_layout
 from .page import Array, InputError, Page
 from .targets import (
@@ -20,7 +22,6 @@ from .targets import (
     INSIDE,
     ROW_TAGS,
     Annotation,
-    fields_to_targets,
     split_tags,
     tables_to_targets,
     tag_names,
@@ -30,8 +31,11 @@ from .words_reader import words_to_page
 Encoding = dict[str, Array]
 
 TAG_INPUTS = ("labels", "column_labels", "row_labels")
-FLOAT_INPUTS = ("anchors", "gaps", "traits")
-PADDING = {"word_ids": -1, "neighbours": -1} | dict.fromkeys((*TAG_INPUTS, "grid_labels", "pair_labels"), IGNORE)
+FLOAT_INPUTS = ("anchors", "gaps", "traits", "clues")
+PADDING = {"word_ids": -1, "neighbours": -1} | dict.fromkeys(
+    (*TAG_INPUTS, "grid_labels", "pair_labels", "page_labels"), IGNORE
+)
+ANNOTATIONS = ("tables", "key_values", "line_items", "document_type", "known_labels")
 
 
 def spread_tags(word_tags: Array, word_ids: Array) -> Array:
@@ -52,19 +56,26 @@ class SpatialModernBertProcessor(ProcessorMixin):
 
     For each token it gives `input_ids`, `attention_mask`, `bbox` (0-1000), `word_ids` (-1 for special tokens) and,
     with annotations, the tags `labels`, `column_labels` and `row_labels`. For each word, in the order given, it gives
-    the geometry of `features.py` and, with annotations, `grid_labels` and `pair_labels`, from which links follow.
+    the inputs of `features.py` and `clues.py` and, with annotations, `grid_labels` and `pair_labels`, from which links
+    follow, and `label_hints`. `page_labels` holds the document's type and whether the page has fields.
 
     Args:
         labels: the classes of the label head; the same as in the model's config.
+        document_types: likewise, those of the page head.
         word_features: whether to compute the geometry, which only a model with `positions="words"` reads.
     """
 
     tokenizer: Any
 
     def __init__(
-        self, tokenizer: Any = None, labels: Sequence[str] = tuple(LABELS), word_features: bool = True, **kwargs: Any
+        self,
+        tokenizer: Any = None,
+        labels: Sequence[str] = tuple(LABELS),
+        word_features: bool = True,
+        document_types: Sequence[str] = tuple(DOCUMENT_TYPES),
+        **kwargs: Any,
     ) -> None:
-        self.labels, self.word_features = list(labels), word_features
+        self.labels, self.word_features, self.document_types = list(labels), word_features, list(document_types)
         super().__init__(tokenizer, **kwargs)
 
     @classmethod
@@ -89,7 +100,9 @@ class SpatialModernBertProcessor(ProcessorMixin):
             words, boxes: in any order; boxes are (x0, y0, x1, y1) from the top left.
             width, height: the page's size in the boxes' unit. The default is 1000, or the boxes' extent if larger.
             rules: ruling lines as boxes. bold: a truth value for each word.
-            tables, key_values: annotations as in a Document with word indices. None is "not labelled"; [] is "none".
+            tables, key_values, line_items, document_type: annotations as in a Document with word indices. None is "not
+                labelled"; [] is "none". `line_items` count only beside `key_values`.
+            known_labels: if only some labels were annotated, those; the other words are then not taught as unlabelled.
             labels, column_labels, row_labels: a B-I-IB tag for each word, by name or number, in place of annotations.
             padding: accepted as by other processors; a batch is always padded to its longest page.
         """
@@ -115,8 +128,6 @@ class SpatialModernBertProcessor(ProcessorMixin):
         height: float | None = None,
         rules: Any = None,
         bold: Any = None,
-        tables: Sequence[Annotation] | None = None,
-        key_values: Sequence[Annotation] | None = None,
         **tags: Any,
     ) -> Encoding:
         page = words_to_page(words, boxes, width, height, least_size=BOX_SCALE)
@@ -124,7 +135,7 @@ class SpatialModernBertProcessor(ProcessorMixin):
             page = replace(page, rules=np.asarray(rules, float).reshape(-1, 4))
         if bold is not None:
             page = replace(page, bold=np.asarray(bold, bool).reshape(len(page.words)))
-        encoding = self.encode(page, tables=tables, key_values=key_values)
+        encoding = self.encode(page, **{name: tags.pop(name, None) for name in ANNOTATIONS})
         names = dict(zip(TAG_INPUTS, (tag_names(self.labels), COLUMN_TAGS, ROW_TAGS), strict=True))
         for head, word_tags in tags.items():
             if head not in names:
@@ -141,6 +152,9 @@ class SpatialModernBertProcessor(ProcessorMixin):
         layout: Layout | None = None,
         tables: Sequence[Annotation] | None = None,
         key_values: Sequence[Annotation] | None = None,
+        line_items: Sequence[Annotation] | None = None,
+        document_type: str | None = None,
+        known_labels: Sequence[str] | None = None,
     ) -> Encoding:
         """One upright page, unpadded."""
         layout = layout or page_to_layout(page)
@@ -161,10 +175,14 @@ class SpatialModernBertProcessor(ProcessorMixin):
             "word_ids": word_ids.astype(np.int64),
         }
         if self.word_features:
-            encoding |= page_to_features(page, layout)
+            encoding |= page_to_features(page, layout) | page_to_clues(page, layout)
         targets = {} if tables is None else tables_to_targets(tables, layout)
         if key_values is not None:
-            targets |= fields_to_targets(key_values, tables or [], self.labels, layout)
+            targets |= fields_to_targets(layout, self.labels, tables or [], key_values, line_items or [], known_labels)
+        if key_values is not None or document_type:
+            has_spans = 1 if key_values or line_items else 0 if key_values == [] and known_labels is None else IGNORE
+            kind = label_index(document_type, self.document_types) if document_type else IGNORE
+            targets["page_labels"] = np.array([kind, has_spans])
         return encoding | {
             name: spread_tags(value, word_ids) if name in TAG_INPUTS else value for name, value in targets.items()
         }
@@ -180,6 +198,7 @@ class SpatialModernBertProcessor(ProcessorMixin):
             for name, value in encoding.items():
                 if name not in batch:
                     length = tokens if value.ndim == 1 or name == "bbox" else words
+                    length = len(value) if name == "page_labels" else length
                     batch[name] = np.full((len(encodings), length, *value.shape[1:]), fills.get(name, 0), value.dtype)
                 batch[name][index, : len(value)] = value
         return BatchFeature(batch, tensor_type=return_tensors)

@@ -101,24 +101,6 @@ def tables_to_targets(tables: Sequence[Annotation], layout: Layout) -> dict[str,
     }
 
 
-def fields_to_targets(
-    key_values: Sequence[Annotation], tables: Sequence[Annotation], labels: Sequence[str], layout: Layout
-) -> dict[str, Array]:
-    """Label tags of fields and labelled cells, and `pair_labels`: the pairs that a word is key and value of."""
-    count = len(layout.order)
-    pairs = np.full((count, 2), OUTSIDE, np.int64)
-    for number, pair in enumerate(key_values):
-        pairs[checked_words(pair, count, "key_words"), 0] = number
-        pairs[checked_words(pair, count), 1] = number
-    segments: dict[int, tuple[Hashable, int]] = {}
-    for number, span in enumerate([*(cell for table in tables for cell in table["cells"]), *key_values]):
-        if label := span.get("label"):
-            if label not in labels:
-                raise InputError(f"the label {label!r} is not one of the model's: {', '.join(labels)}")
-            segments |= dict.fromkeys(checked_words(span, count), (number, labels.index(label)))
-    return {"labels": segments_to_tags(segments, layout), "pair_labels": pairs}
-
-
 def grid_to_flags(grid: Grid) -> list[Grid]:
     """One truth value a word for each of FLAGS."""
     return [

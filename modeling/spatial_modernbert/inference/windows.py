@@ -26,8 +26,8 @@ class Window:
         return [[replace(cell, words=self.words[cell.words].tolist()) for cell in table] for table in tables]
 
 
-def page_to_windows(page: Page) -> list[Window]:
-    ys, unit = centres(page.boxes)[:, 1], page.text_height
+def page_to_windows(page: Page, stretch: float = 1) -> list[Window]:
+    ys, unit = centres(page.boxes)[:, 1], page.text_height * stretch
     top, bottom = ys.min(), ys.max()
     if bottom - top <= TALLEST_WHOLE * unit:
         return [Window(np.arange(len(ys)), -np.inf)]

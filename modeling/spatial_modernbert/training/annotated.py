@@ -21,24 +21,40 @@ Record = dict[str, Any]
 
 @dataclass(frozen=True)
 class AnnotatedPage:
-    """`tables` are as in a Document: cells with `row`, `col`, spans, `text` and `words`, the indices on `page`."""
+    """The truth is as in a Document whose spans have `words`, the indices on `page`. None is "not annotated"."""
 
     page: Page
-    tables: list[Record]
+    tables: list[Record] | None
+    key_values: list[Record] | None = None
+    line_items: list[Record] | None = None
+    document_type: str | None = None
+    known_labels: list[str] | None = None  # where only some labels were annotated
+
+    @property
+    def truth(self) -> dict[str, Any]:
+        """As the processor takes it."""
+        return {name: value for name, value in vars(self).items() if name != "page"}
 
     def reindexed(self, page: Page, sources: Array) -> AnnotatedPage:
         """The same truth on another page, whose word i is our word `sources[i]`, or -1 for none of ours."""
         targets: dict[int, list[int]] = {}
         for target, source in enumerate(sources.tolist()):
             targets.setdefault(source, []).append(target)
-        tables = []
-        for table in self.tables:
-            cells = [
-                cell | {"words": [new for old in cell.get("words", ()) for new in targets.get(old, ())]}
-                for cell in table["cells"]
-            ]
-            tables.append(table | {"cells": [cell for cell in cells if cell["words"]]})
-        return AnnotatedPage(page, [table for table in tables if table["cells"]])
+
+        def moved(span: Record) -> Record:
+            keys = ("words", "key_words") if "key_words" in span else ("words",)
+            return span | {key: [new for old in span.get(key, ()) for new in targets.get(old, ())] for key in keys}
+
+        def kept(spans: list[Record]) -> list[Record]:
+            return [span for span in map(moved, spans) if span["words"]]
+
+        tables = self.tables and [table | {"cells": cells} for table in self.tables if (cells := kept(table["cells"]))]
+        items = self.line_items and [
+            {label: new for label, part in item.items() for new in kept([part])} for item in self.line_items
+        ]
+        return replace(
+            self, page=page, tables=tables, key_values=self.key_values and kept(self.key_values), line_items=items
+        )
 
 
 def read_records(folder: Path, split: str) -> Iterator[Record]:
@@ -50,6 +66,10 @@ def read_records(folder: Path, split: str) -> Iterator[Record]:
             yield from (json.loads(line) for line in lines if line.strip())
     except (OSError, EOFError, ValueError) as error:
         raise InputError(f"{path}: it is not gzipped JSON lines: {error}") from error
+
+
+def has_fields(record: Record) -> bool:
+    return "entities" in record or "fields" in record
 
 
 def read_table_records(folder: Path, split: str) -> list[Record]:
@@ -80,6 +100,8 @@ def match_words(boxes: Array, stored: Array) -> Array:
     """For each box, the stored box that it overlaps most, or -1."""
     if not len(stored):
         return np.full(len(boxes), -1)
+    if boxes.shape == stored.shape and np.allclose(boxes, stored, atol=0.06):  # which may overlap one another
+        return np.arange(len(boxes))
     sides = np.minimum(boxes[:, None, 2:], stored[:, 2:]) - np.maximum(boxes[:, None, :2], stored[:, :2])
     distances = np.abs(centres(boxes)[:, None, 1] - centres(stored)[:, 1])
     # Stored boxes can be taller than their line, so the nearer line wins.
@@ -97,7 +119,7 @@ def read_annotated_pages(folder: Path, split: str) -> list[AnnotatedPage]:
                 for cell in table["cells"]:
                     checked_words(cell, len(stored.words))
             page = read_record_page(record, folder)
-            if page.error:
+            if page.text_source is None:
                 raise InputError(page.error)
         except InputError as error:
             raise InputError(f"{folder}, record {record.get('id')}: {error}") from error

@@ -13,6 +13,7 @@ from ..inference.embeddings import BOX_SCALE
 from ..inference.page import Array, Page, centres, hull
 from ..inference.processing_spatial_modernbert import Encoding
 from .annotated import AnnotatedPage, Record
+from .ocr_noise import add_ocr_noise
 
 YEAR = re.compile(r"\W*(19|20)\d\d\W*")
 DESCENDERS, ASCENDERS = re.compile(r"[gjpqy,;()$]"), re.compile(r"[^acegmnopqrsuvwxyz.,:;–—-]")
@@ -33,6 +34,7 @@ class Augmentation:
     box_heights_share: float = 0.0
     no_rules_share: float = 0.0
     no_bold_share: float = 0.0
+    ocr_noise_share: float = 0.0
 
     def apply(self, annotated: AnnotatedPage, rng: Generator) -> AnnotatedPage:
         if not annotated.page.words:
@@ -40,10 +42,13 @@ class Augmentation:
         if rng.random() < self.dropout_share:
             annotated = drop_words(annotated, self.dropout, rng)
         if rng.random() < self.column_reordering_share:
-            for table in range(len(annotated.tables)):
+            for table in range(len(annotated.tables or [])):
                 annotated = reorder_columns(annotated, table, rng)
+        if annotated.page.words and rng.random() < self.ocr_noise_share:
+            annotated = add_ocr_noise(annotated, rng)
         page = annotated.page
-        if rng.random() < self.number_substitution_share:
+        # New digits would spoil the sums of an invoice, which the model learns to rely on.
+        if rng.random() < self.number_substitution_share * (0.1 if annotated.key_values else 1):
             page = substitute_numbers(page, rng)
         if rng.random() < self.box_heights_share:
             page = vary_box_heights(page, rng)
@@ -59,7 +64,15 @@ class Augmentation:
 
     def mask_tokens(self, encoding: Encoding, mask_id: int, rng: Generator) -> Encoding:
         masked = (rng.random(len(encoding["input_ids"])) < rng.uniform(0, self.masking)) & (encoding["word_ids"] >= 0)
-        return encoding | {"input_ids": np.where(masked, mask_id, encoding["input_ids"])}
+        encoding = encoding | {"input_ids": np.where(masked, mask_id, encoding["input_ids"])}
+        if "spellings" in encoding:
+            spellings = encoding["spellings"] * (
+                rng.random(encoding["spellings"].shape) >= rng.uniform(0, self.masking)
+            )
+            words = encoding["word_ids"][masked]
+            spellings[words[rng.random(len(words)) < 0.3]] = 0
+            encoding["spellings"] = spellings
+        return encoding
 
 
 def drop_words(annotated: AnnotatedPage, chance: float, rng: Generator) -> AnnotatedPage:
@@ -127,7 +140,8 @@ def column_cuts(page: Page, cells: list[Record], upright_rules: Array) -> list[t
 
 def reorder_columns(annotated: AnnotatedPage, table: int, rng: Generator) -> AnnotatedPage:
     """Shuffle a table's columns with their rules. The stub stays first, and columns under one header stay together."""
-    page, cells = annotated.page, annotated.tables[table]["cells"]
+    page, tables = annotated.page, list(annotated.tables or [])
+    cells = tables[table]["cells"]
     _, top, _, bottom = hull(page.boxes[[word for cell in cells for word in cell["words"]]])
     beside = (page.rules[:, 3] > top - page.text_height) & (page.rules[:, 1] < bottom + page.text_height)
     strips = list(pairwise(column_cuts(page, cells, page.rules[beside & (page.rules[:, 0] == page.rules[:, 2]), 0])))[
@@ -147,5 +161,5 @@ def reorder_columns(annotated: AnnotatedPage, table: int, rng: Generator) -> Ann
         within = (left < middles) & (middles <= right) & (page.rules[:, 2] - page.rules[:, 0] < 1.2 * (right - left))
         rules[beside & within] += [x - left, 0, x - left, 0]
         col, x = col + end - first, x + right - left
-    tables = [other | {"cells": moved} if index == table else other for index, other in enumerate(annotated.tables)]
-    return AnnotatedPage(replace(page, boxes=boxes, rules=rules), tables)
+    tables[table] = tables[table] | {"cells": moved}
+    return replace(annotated, page=replace(page, boxes=boxes, rules=rules), tables=tables)

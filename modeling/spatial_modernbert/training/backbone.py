@@ -1,6 +1,8 @@
-"""A new model and processor, started from a pretrained ModernBERT."""
+"""A new model and processor, started from a pretrained ModernBERT or from a trained model."""
 
 from __future__ import annotations
+
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -8,7 +10,10 @@ from transformers import AutoTokenizer, ModernBertModel
 
 from ..inference.configuration_spatial_modernbert import SpatialModernBertConfig
 from ..inference.modeling_spatial_modernbert import SpatialModernBertForTableExtraction
+from ..inference.page import InputError
 from ..inference.processing_spatial_modernbert import SpatialModernBertProcessor
+from ..inference.targets import tag_names
+from ..loading import load_pipeline
 from .recipe import Recipe
 
 VOCABULARY_SETTINGS = ("vocab_size", "pad_token_id", "bos_token_id", "eos_token_id", "cls_token_id", "sep_token_id")
@@ -31,7 +36,38 @@ def principal_components(embeddings: Tensor, size: int) -> Tensor:
     return (projected / projected.std()).half().float()
 
 
+def take_weights(model: SpatialModernBertForTableExtraction, trained: SpatialModernBertForTableExtraction) -> None:
+    """Parts that the trained model lacks stay new, and so do the tags of labels that it does not know."""
+    weights, own = trained.state_dict(), model.state_dict()
+    tags, known = (tag_names(each.config.labels or []) for each in (model, trained))
+    rows = [(row, known.index(tag)) for row, tag in enumerate(tags) if tag in known]
+    for name in ("label_head.2.weight", "label_head.2.bias"):
+        own[name][[row for row, _ in rows]] = weights[name][[row for _, row in rows]]
+        weights[name] = own[name]
+    shared = {name: weight for name, weight in weights.items() if name in own and own[name].shape == weight.shape}
+    model.load_state_dict(shared, strict=False)
+
+
+def make_processor(tokenizer: Any, config: SpatialModernBertConfig) -> SpatialModernBertProcessor:
+    words = config.positions == "words"
+    return SpatialModernBertProcessor(tokenizer, config.labels or [], words, config.document_types or [])
+
+
+def continue_model(recipe: Recipe) -> tuple[SpatialModernBertForTableExtraction, SpatialModernBertProcessor]:
+    trained = load_pipeline(None if recipe.start == "shipped" else recipe.start, None)
+    kept = (*VOCABULARY_SETTINGS, *LAYER_SETTINGS, "labels", "learnt_heads", "learnt_inputs")
+    inherited = {name: getattr(trained.model.config, name) for name in kept}
+    config = SpatialModernBertConfig.from_preset(recipe.preset, **inherited | recipe.config)
+    if config.positions != trained.model.config.positions:
+        raise InputError(f"{recipe.start}: it is not a model of the preset {recipe.preset}")
+    model = SpatialModernBertForTableExtraction(config)
+    take_weights(model, trained.model)
+    return model, make_processor(trained.processor.tokenizer, config)
+
+
 def start_model(recipe: Recipe) -> tuple[SpatialModernBertForTableExtraction, SpatialModernBertProcessor]:
+    if recipe.backbone is None:
+        return continue_model(recipe)
     backbone = ModernBertModel.from_pretrained(recipe.backbone, dtype=torch.float32)
     whole = recipe.preset == "paper"
     inherited = {
@@ -44,5 +80,4 @@ def start_model(recipe: Recipe) -> tuple[SpatialModernBertForTableExtraction, Sp
     else:
         embeddings = principal_components(backbone.embeddings.tok_embeddings.weight.detach(), config.hidden_size)
         model.model.embeddings.tok_embeddings.load_state_dict({"weight": embeddings})
-    tokenizer = AutoTokenizer.from_pretrained(recipe.backbone)
-    return model, SpatialModernBertProcessor(tokenizer, config.labels or [], word_features=config.positions == "words")
+    return model, make_processor(AutoTokenizer.from_pretrained(recipe.backbone), config)

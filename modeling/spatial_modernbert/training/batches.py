@@ -11,9 +11,13 @@ from torch.utils.data import Dataset
 from ..inference.processing_spatial_modernbert import Encoding, SpatialModernBertProcessor
 from .annotated import AnnotatedPage
 from .augmentation import Augmentation
-from .generator import Content, generate_page
+from .generator import BUSINESS_SHARE, Content, generate_page
 
 POOL = 32  # batches whose pages are made together and sorted by length, which keeps padding to a few percent
+
+
+def count_words(page: Encoding) -> int:
+    return int(page["word_ids"].max(initial=-1)) + 1
 
 
 @dataclass
@@ -28,6 +32,8 @@ class Batches(Dataset[list[Encoding]]):
     pages_per_batch: int
     seed: tuple[int, ...]
     processes: int = 1
+    business_share: float = BUSINESS_SHARE  # of the generated pages
+    with_fields: bool = False
     pool: dict[int, list[Encoding]] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -46,18 +52,17 @@ class Batches(Dataset[list[Encoding]]):
             pages = self.real_sets[source][0]
             annotated = pages[int(rng.integers(len(pages)))]
         else:
-            annotated = generate_page(int(rng.integers(2**62)), self.content).annotated()
+            annotated = generate_page(int(rng.integers(2**62)), self.content, self.business_share).annotated()
         annotated = self.augmentation.apply(annotated, rng)
-        encoding = self.processor.encode(annotated.page, tables=annotated.tables)
+        truth = annotated.truth if self.with_fields else {"tables": annotated.tables}
+        encoding = self.processor.encode(annotated.page, **truth)
         return self.augmentation.mask_tokens(encoding, self.processor.tokenizer.mask_token_id, rng)
 
     def make_pool(self, number: int, process: int) -> list[list[Encoding]]:
         """Batches of about equally many words: several short pages, or a few long ones."""
         rng = np.random.default_rng([*self.seed, number, process + 1])
-        pages = sorted(
-            (self.make_page(rng) for _ in range(POOL * self.pages_per_batch)), key=lambda page: len(page["grid_labels"])
-        )
-        words = np.cumsum([len(page["grid_labels"]) + 1 for page in pages])
+        pages = sorted((self.make_page(rng) for _ in range(POOL * self.pages_per_batch)), key=count_words)
+        words = np.cumsum([count_words(page) + 1 for page in pages])
         ends, batches = np.searchsorted(words, words[-1] * np.arange(1, POOL + 1) / POOL) + 1, []
         start = 0
         for index, wanted in enumerate(ends.tolist()):

@@ -13,7 +13,9 @@ class MuonWithAdamW(torch.optim.Optimizer):
 
     def __init__(self, model: nn.Module, learning_rate: float, weight_decay: float) -> None:
         hidden = [
-            layer.weight for layer in model.modules() if isinstance(layer, nn.Linear) and min(layer.weight.shape) >= 128
+            layer.weight
+            for layer in model.modules()
+            if isinstance(layer, nn.Linear) and min(layer.weight.shape) >= 128 and layer.weight.requires_grad
         ]
         others = [
             weight

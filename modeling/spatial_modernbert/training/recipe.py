@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tomllib
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,8 @@ from transformers import TrainingArguments
 from ..inference.configuration_spatial_modernbert import SpatialModernBertConfig
 from ..inference.page import InputError
 from .augmentation import Augmentation
+from .field_sets import SetMapping
+from .generator import BUSINESS_SHARE
 
 # An item of `Batches` is a whole batch, and they are read in order.
 FIXED_ARGUMENTS: dict[str, Any] = {
@@ -35,6 +37,9 @@ class Stage:
     pages_per_step: int = 32
     # Set name to its share of the pages; the rest are generated.
     real_sets: dict[str, float] = field(default_factory=dict)
+    business_share: float = BUSINESS_SHARE  # of the generated pages; the rest are report pages
+    fields: bool = False  # whether the heads for fields, line items and the document's type learn
+    replay: float = 0.0  # share of the pages that are drawn as in the stage before; the shares above are of the rest
     optimizer: str = "adamw"  # or "muon" for the hidden matrices, with AdamW for the rest
     trainer: dict[str, Any] = field(default_factory=dict)  # `TrainingArguments`
 
@@ -48,21 +53,42 @@ class Stage:
             raise ValueError(f'optimizer must be "adamw" or "muon", not {self.optimizer!r}')
         if not 0 <= sum(self.real_sets.values()) <= 1:
             raise ValueError("the shares of real_sets must add up to 1 at most")
+        if not (0 <= self.business_share <= 1 and 0 <= self.replay <= 1):
+            raise ValueError("business_share and replay must be from 0 to 1")
+
+    def replaying(self, earlier: Stage) -> Stage:
+        """This stage with the earlier one's pages mixed in."""
+        parts = [(self, 1 - self.replay), (earlier, self.replay)]
+        real_sets = {
+            name: sum(weight * stage.real_sets.get(name, 0) for stage, weight in parts)
+            for name in self.real_sets | (earlier.real_sets if self.replay else {})
+        }
+        generated = [weight * (1 - sum(stage.real_sets.values())) for stage, weight in parts]
+        business = generated[0] * self.business_share + generated[1] * earlier.business_share
+        return replace(self, real_sets=real_sets, business_share=business / (sum(generated) or 1), replay=0)
 
 
 @dataclass(frozen=True)
 class Recipe:
     preset: str
-    backbone: str  # the pretrained model that gives the tokenizer and token embeddings; for `paper`, the layers too
     stages: list[Stage]
+    backbone: str | None = (
+        None  # the pretrained model that gives tokenizer and token embeddings; for `paper`, layers too
+    )
+    start: str | None = None  # in its place, a trained model to go on from: "shipped", a folder or a Hub repo
     seed: int = 0
     config: dict[str, Any] = field(default_factory=dict)  # changes to the preset
     grid_sets: dict[str, float] = field(default_factory=dict)  # real table content for the generator, with weights
     prose_set: str | None = None
     product_set: str | None = None
     augmentation: Augmentation = field(default_factory=Augmentation)
+    mappings: dict[str, SetMapping] = field(default_factory=dict)  # by set
 
     def __post_init__(self) -> None:
+        if (self.backbone is None) == (self.start is None):
+            raise ValueError("it needs either a backbone or a start")
+        if self.stages and self.stages[0].replay:
+            raise ValueError("the first stage has nothing to replay")
         check_names(self.config, SpatialModernBertConfig)
         SpatialModernBertConfig.from_preset(self.preset, **self.config)
 
@@ -84,6 +110,7 @@ def read_recipe(name_or_path: str | Path) -> Recipe:
         if not stages:
             raise ValueError("it has no [[stages]]")
         augmentation = Augmentation(**settings.pop("augmentation", {}))
-        return Recipe(**settings, stages=stages, augmentation=augmentation)
+        mappings = {name: SetMapping(**mapping) for name, mapping in settings.pop("mappings", {}).items()}
+        return Recipe(**settings, stages=stages, augmentation=augmentation, mappings=mappings)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name_or_path}: it is not a valid recipe: {error}") from error

@@ -6,6 +6,7 @@ import json
 import os
 from dataclasses import asdict
 from functools import cache, partial
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +16,17 @@ from transformers import Trainer, TrainingArguments, set_seed
 
 from ..inference.modeling_spatial_modernbert import SpatialModernBertForTableExtraction
 from ..inference.page import InputError
-from .annotated import AnnotatedPage, read_annotated_pages, read_records
+from .annotated import AnnotatedPage, read_records
 from .attention import ATTENTION
-from .backbone import start_model
+from .backbone import start_model, take_weights
 from .batches import Batches
+from .field_sets import SetMapping, read_set
 from .generator import Content
 from .optimizer import MuonWithAdamW
 from .recipe import FIXED_ARGUMENTS, Recipe, Stage
 from .saving import save_checkpoint
+
+FIELD_PARTS = ("label_head", "key_value_head", "field_", "role_head", "span_head", "page_head")
 
 
 def last_whole_checkpoint(folder: Path) -> str | None:
@@ -40,37 +44,41 @@ def stage_arguments(stage: Stage, folder: Path, seed: int) -> TrainingArguments:
         "seed": seed,
         "use_cpu": not torch.accelerator.is_available(),
         "dataloader_pin_memory": False,
-        "ddp_find_unused_parameters": False,
+        "ddp_find_unused_parameters": stage.fields,
     }
     return TrainingArguments(str(folder), max_steps=stage.steps, **defaults | stage.trainer | FIXED_ARGUMENTS)
 
 
-def choose_what_learns(model: SpatialModernBertForTableExtraction, recipe: Recipe) -> None:
+def choose_what_learns(model: SpatialModernBertForTableExtraction, recipe: Recipe, stage: Stage) -> None:
     """Table annotations reach every head but those of fields, and the config says so."""
     config = model.config
-    config.learnt_heads = ["column", "row"] + ["links"] * bool(config.link_size)
+    heads = ["column", "row"] + ["links"] * bool(config.link_size)
+    if stage.fields:
+        heads += ["label"] + ["key_value"] * bool(config.field_layers) + ["document_type"] * bool(config.document_types)
+    config.learnt_heads = list(dict.fromkeys([*(config.learnt_heads or []), *heads]))
     hidden_shares = {"rules": recipe.augmentation.no_rules_share, "bold": recipe.augmentation.no_bold_share}
     config.learnt_inputs = [name for name, share in hidden_shares.items() if share < 1 and config.positions == "words"]
     for name, weight in model.named_parameters():
-        weight.requires_grad_(not name.startswith(("label_head", "key_value_head")))
+        weight.requires_grad_(stage.fields or not name.startswith(FIELD_PARTS))
     model.get_input_embeddings().requires_grad_(recipe.preset == "paper")
 
 
 def run_stages(recipe: Recipe, output: Path, data: Path) -> None:
     @cache
     def real_pages(name: str) -> list[AnnotatedPage]:
-        return read_annotated_pages(data / name, "train")
+        return read_set(data / name, "train", recipe.mappings.get(name, SetMapping()))
 
-    real_sets = [[(real_pages(name), share) for name, share in stage.real_sets.items()] for stage in recipe.stages]
+    stages = list(accumulate(recipe.stages, lambda earlier, stage: stage.replaying(earlier)))
+    real_sets = [[(real_pages(name), share) for name, share in stage.real_sets.items()] for stage in stages]
     content = Content.from_folder(data, recipe.grid_sets, recipe.prose_set, recipe.product_set)
     set_seed(recipe.seed)
     model, processor = start_model(recipe)
-    choose_what_learns(model, recipe)
-    for number, stage in enumerate(recipe.stages, 1):
+    for number, stage in enumerate(stages, 1):
         folder = output / f"stage-{number}"
+        choose_what_learns(model, recipe, stage)
         arguments, resumed = stage_arguments(stage, folder, recipe.seed), last_whole_checkpoint(folder)
         if resumed == str(folder / f"checkpoint-{stage.steps}"):
-            model.load_state_dict(SpatialModernBertForTableExtraction.from_pretrained(resumed).state_dict())
+            take_weights(model, SpatialModernBertForTableExtraction.from_pretrained(resumed))
             continue
         if arguments.use_cpu:
             model.set_attn_implementation(ATTENTION)
@@ -84,6 +92,8 @@ def run_stages(recipe: Recipe, output: Path, data: Path) -> None:
             pages_per_batch=max(1, stage.pages_per_step // parts),
             seed=(recipe.seed, number),
             processes=arguments.world_size,
+            business_share=stage.business_share,
+            with_fields=stage.fields,
         )
         muon = (
             MuonWithAdamW(model, arguments.learning_rate, arguments.weight_decay) if stage.optimizer == "muon" else None
@@ -102,7 +112,7 @@ def run_stages(recipe: Recipe, output: Path, data: Path) -> None:
 
 
 def collate_item(batches: Batches, items: list[Any]) -> dict[str, Any]:
-    return dict(batches.processor.collate(items[0]))
+    return dict(batches.processor.collate(items[0])) | {"with_fields": batches.with_fields}
 
 
 def claim_folder(recipe: Recipe, output: Path) -> None:

@@ -1,7 +1,7 @@
 """A seeded generator of pages with exact truth."""
 
 from .content import Content
-from .pages import generate_page
+from .pages import BUSINESS_SHARE, generate_page
 from .pdf import draw_pdf
 
-__all__ = ["Content", "draw_pdf", "generate_page"]
+__all__ = ["BUSINESS_SHARE", "Content", "draw_pdf", "generate_page"]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 
@@ -11,6 +12,7 @@ from reportlab.pdfbase.pdfmetrics import stringWidth
 from ...inference.page import Page
 from ...inference.rules import shading_to_rules
 from ..annotated import AnnotatedPage, Record
+from .marks import FIRST_MARKER, MARKERS, Mark, marks_to_items, marks_to_pairs, unmarked, with_cell_labels
 
 Box = tuple[float, float, float, float]
 
@@ -20,7 +22,7 @@ LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0  # alignments, as the share of spare room th
 
 @cache
 def character_width(character: str, font_name: str) -> float:
-    return stringWidth(character, font_name, 1)
+    return stringWidth(unmarked(character), font_name, 1)
 
 
 @lru_cache(maxsize=200_000)
@@ -72,9 +74,34 @@ class Canvas:
     lines: list[Box] = field(default_factory=list)
     shading: list[Box] = field(default_factory=list)
     tables: list[Record] = field(default_factory=list)
+    marks: list[Mark] = field(default_factory=list)
+    document_type: str = "other"
+    small_scale: float = 1.0
+
+    def mark(
+        self,
+        text: str,
+        role: str,
+        label: str | None = None,
+        *,
+        key: str = "",
+        item: int | None = None,
+        small: bool = False,
+    ) -> str:
+        """The text with a new mark on each word. `key` is text that was marked as a key."""
+        marker = chr(FIRST_MARKER + len(self.marks))
+        self.marks.append(Mark(role, label, self.mark_of(key), item, small))
+        return re.sub(r"(?<=\S)(?!\S)", marker, text)
+
+    def mark_of(self, text: str) -> Mark | None:
+        """The last one counts, so a key that touches its value is part of the value's word."""
+        markers = [] if text.isascii() else MARKERS.findall(text)
+        return self.marks[ord(markers[-1]) - FIRST_MARKER] if markers else None
 
     def place(self, word: str, box: Box, font: Font, angle: int = 0) -> int:
-        self.words.append(word)
+        if mark := self.mark_of(word):
+            mark.words.append(len(self.words))
+        self.words.append(unmarked(word))
         self.boxes.append(box)
         self.fonts.append(font)
         self.angles.append(angle)
@@ -92,6 +119,8 @@ class Canvas:
         justify: bool = False,
     ) -> list[int]:
         """Set one line, and return its words' indices."""
+        if words and (mark := self.mark_of(words[0])) and mark.small:
+            top, font = top + 0.8 * font.size * (1 - self.small_scale), font.scaled(self.small_scale, bold=False)
         widths, space = [font.width(word) for word in words], font.width(" ")
         spare = right - left - sum(widths) - space * (len(words) - 1)
         if justify and len(words) > 1 and spare > 0:
@@ -138,4 +167,10 @@ class Canvas:
             bold,
             rules,
         )
-        return AnnotatedPage(page, self.tables)
+        return AnnotatedPage(
+            page,
+            with_cell_labels(self.tables, self.marks),
+            marks_to_pairs(self.marks, self.words),
+            marks_to_items(self.marks, self.words),
+            self.document_type,
+        )

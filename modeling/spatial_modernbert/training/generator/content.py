@@ -38,7 +38,8 @@ def invented_text(locale: str = "en_US") -> dict[str, list[str]]:
         "name": fake.name,
         "company": fake.company,
         "country": fake.country,
-        "city": fake.city,
+        # Faker's Italian cities come out of a set, whose order differs from one process to the next.
+        "city": fake.administrative_unit if locale == "it_IT" else fake.city,
         "street": fake.street_address,
         "job": fake.job,
         "postcode": fake.postcode,
@@ -46,7 +47,7 @@ def invented_text(locale: str = "en_US") -> dict[str, list[str]]:
         "email": fake.company_email,
         "iban": fake.iban,
     }
-    return {kind: [printable(make()) for _ in range(300)] for kind, make in makers.items()}
+    return {kind: [printable(make()) for _ in range(300 if kind == "prose" else 1500)] for kind, make in makers.items()}
 
 
 def read_texts(folder: Path) -> list[str]:

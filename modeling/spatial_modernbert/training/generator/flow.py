@@ -27,6 +27,10 @@ class Flow:
     def width(self) -> float:
         return self.right - self.left
 
+    @property
+    def has_room(self) -> bool:
+        return self.y + self.font.size <= self.bottom
+
     def chance(self, share: float) -> bool:
         return self.rng.random() < share
 

@@ -7,11 +7,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ...inference.targets import close_up_lanes
+from .marks import unmarked
 
 FIGURE = re.compile(r"[^A-Za-z]*\d[^A-Za-z]*(?:[a-zA-Z]{1,3}\W*)?|[$€£]? ?[-–—.]+ ?%?|n/?[am]\.?|x", re.IGNORECASE)
 
 
 def is_figure(text: str) -> bool:
+    text = unmarked(text)
     return len(text) < 22 and bool(FIGURE.fullmatch(text))
 
 
@@ -25,6 +27,7 @@ class GridCell:
     header: bool = False
     indent: int = 0
     total: bool = False
+    drop: int = 0  # empty lines above its text
 
     @property
     def rows(self) -> range:
@@ -47,7 +50,7 @@ class Grid:
         rows = close_up_lanes([(cell.row, cell.rows.stop) for cell in kept])
         cols = close_up_lanes([(cell.col, cell.cols.stop) for cell in kept])
         placed = [
-            GridCell(row, col, cell.text, row_end - row, col_end - col, cell.header, cell.indent, cell.total)
+            GridCell(row, col, cell.text, row_end - row, col_end - col, cell.header, cell.indent, cell.total, cell.drop)
             for cell, (row, row_end), (col, col_end) in zip(kept, rows, cols, strict=True)
         ]
         return cls(placed, financial)

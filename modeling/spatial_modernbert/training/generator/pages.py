@@ -134,9 +134,11 @@ def page_furniture(flow: Flow) -> None:
         canvas.write_upwards(font.wrap(flow.phrase(2, 9), 280)[0], x, rng.uniform(320, flow.bottom), font)
 
 
-def generate_page(seed: int | str, content: Content | None = None) -> Canvas:
+def generate_page(seed: int | str, content: Content | None = None, business_share: float = BUSINESS_SHARE) -> Canvas:
     """The same seed and content give the same page. `.annotated()` is its truth, and `draw_pdf` prints it."""
     rng = Random(seed)
+    if rng.random() < business_share:
+        return business_page(rng, content or Content())
     canvas = Canvas(*rng.choice(PAGE_SIZES))
     family = rng.choices(["Helvetica", "Times-Roman", "Courier"], [48, 48, 4])[0]
     font = Font(family, rng.uniform(7.5, 12) if rng.random() < 0.95 else rng.uniform(5.5, 7.5), rng.uniform(0.84, 1.12))
@@ -152,9 +154,6 @@ def generate_page(seed: int | str, content: Content | None = None) -> Canvas:
         rng.uniform(40, 90),
         canvas.height - rng.uniform(40, 80),
     )
-    if rng.random() < BUSINESS_SHARE:
-        business_page(body)
-        return canvas
     page_furniture(body)
     tables = rng.choice([0, 3, 5, 5, 8, 8, 16])
     blocks = {

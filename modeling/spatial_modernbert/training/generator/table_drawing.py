@@ -9,10 +9,11 @@ from random import Random
 from .canvas import CENTRE, LEFT, RIGHT, Canvas
 from .flow import Flow
 from .grid import Grid, GridCell, is_figure
+from .marks import MARKERS
 from .style import MIDDLE, TableStyle
 from .table_layout import SetCell, TableLayout, indent_width, lay_out
 
-SIGNED_FIGURE = re.compile(r"([$€£]) ?(.+)")
+SIGNED_FIGURE = re.compile(rf"([$€£]){MARKERS.pattern}?+ ?(.+)")
 BULLETS = ("•", "-")
 
 
@@ -80,7 +81,7 @@ class TableDrawing:
         valign = style.header_valign if cell.header else style.label_valign if cell.row_span > 1 else style.body_valign
         if cell.row_span > 1 and not cell.header and style.ruling not in ("grid", "rows"):
             valign = MIDDLE  # at the top, nothing would show that it spans
-        y = top + (bottom - top - set_cell.height) * valign + (step - font.size) / 2
+        y = top + (bottom - top - set_cell.height) * valign + (step - font.size) / 2 + cell.drop * step
         align, words = self.alignment(cell), list[int]()
         if is_figure(cell.text) and not cell.header and len(set_cell.lines) == 1 and cell.col:
             return self.write_figure(set_cell, left, right, y, align)
@@ -109,7 +110,8 @@ class TableDrawing:
             right -= max(0, right - left - self.widest[cell.col]) / 2
         if align == RIGHT and self.style.signs_apart:
             if signed := SIGNED_FIGURE.fullmatch(cell.text):
-                words, line = self.canvas.write([signed[1]], left, right, y, font), signed[2].split()
+                sign = signed[1] + "".join(MARKERS.findall(cell.text)[:1])
+                words, line = self.canvas.write([sign], left, right, y, font), signed[2].split()
             # Digits line up, and a closing bracket or percent sign hangs to their right.
             hanging = font.width(line[-1][len(line[-1].rstrip(")%")) :])
             right += min(hanging, self.style.pad_x * self.size)

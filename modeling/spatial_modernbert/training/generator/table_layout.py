@@ -96,7 +96,7 @@ def wrap_cell(cell: GridCell, style: TableStyle, font: Font, width: float, later
     if cell.header and cell.col and cell.col_span == 1 and style.header_squeeze < 0.2 and not is_figure(cell.text):
         width = min(width, max(7 * font.size, font.width(cell.text) / 3))  # authors break headers by hand
     lines = font.wrap(cell.text, width, later_width)
-    return SetCell(cell, font, lines, False, len(lines) * step)
+    return SetCell(cell, font, lines, False, (len(lines) + cell.drop) * step)
 
 
 def lay_out(grid: Grid, style: TableStyle, font: Font, width: float, height: float) -> TableLayout | None:

@@ -1,0 +1,72 @@
+"""Fine-tunes on a set's own labels and scores its dev split: python benchmarks/fine_tunes.py DATA [SET...]
+
+FUNSD is for non-commercial use, so these models are measured and thrown away.
+"""
+
+import argparse
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import spatial_modernbert
+from spatial_modernbert.training.annotated import read_records
+from spatial_modernbert.training.augmentation import Augmentation
+from spatial_modernbert.training.evaluation import predict_set, score_set
+from spatial_modernbert.training.field_sets import SetMapping
+from spatial_modernbert.training.recipe import Recipe, Stage
+from spatial_modernbert.training.run import train
+
+# Steps, and pages a step.
+RUNS = {"cord_r": (1000, 24), "funsd_ec": (600, 6), "funsd": (600, 6)}
+AUGMENTATION = Augmentation(
+    box_noise=1.5,
+    box_noise_share=0.7,
+    masking=0.4,
+    dropout=0.05,
+    dropout_share=0.4,
+    column_reordering_share=0,
+    scaling=0.2,
+    ocr_noise_share=0.5,
+)
+
+
+def fine_tune(data: Path, name: str, start: str, output: Path) -> Path:
+    labels = sorted({entity["label"] for record in read_records(data / name, "train") for entity in record["entities"]})
+    steps, pages = RUNS[name]
+    trainer: dict[str, Any] = {
+        "bf16": True,
+        "learning_rate": 1e-3,
+        "weight_decay": 0.05,
+        "warmup_steps": 30,
+        "save_steps": steps,
+    }
+    trainer |= {"disable_tqdm": True, "logging_strategy": "no"}
+    stage = Stage(steps, pages, {name: 1}, fields=True, optimizer="muon", trainer=trainer)
+    return train(
+        Recipe("compact", [stage], start=start, config={"labels": labels}, augmentation=AUGMENTATION), output, data
+    )
+
+
+def measure(data: Path, name: str, start: str | None) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory() as output:
+        pipeline = spatial_modernbert.load(fine_tune(data, name, start or "shipped", Path(output)))
+        return score_set(pipeline, data / name, "dev", SetMapping(), *predict_set(pipeline, data / name))
+
+
+def print_table(data: Path, model: str | None, names: Sequence[str] = tuple(RUNS)) -> None:
+    scores = {name: measure(data, name, model) for name in names}
+    print("| set | entity F1 | link F1 | label head, token F1: macro / weighted |\n" + "| --- " * 4 + "|")
+    for name, score in scores.items():
+        link = f"{100 * score['link_f1']:.1f}" if "link_f1" in score else ""
+        tokens = " / ".join(f"{100 * score['label_head'][f'{mean}_f1']:.1f}" for mean in ("macro", "weighted"))
+        print(f"| `{name}` | {100 * score['entity_f1']:.1f} | {link} | {tokens} |", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("sets", nargs="*", default=list(RUNS))
+    parser.add_argument("--model")
+    arguments = parser.parse_args()
+    print_table(arguments.data, arguments.model, arguments.sets)

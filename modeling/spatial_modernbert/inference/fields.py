@@ -1,0 +1,128 @@
+"""What holds for a whole document: its type, and the best of its pairs for each field."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from itertools import product
+
+from .configuration_spatial_modernbert import LABELS
+from .document import Document, KeyValue
+from .value_numbers import text_to_figure
+from .values import Evidence, fill_values
+
+OTHER = "other"
+OPENING_PAGES = 3  # an invoice may follow a cover letter
+SUM_FIELDS = ("subtotal", "tax_amount", "total_amount")
+ADDING_UP = 3.0  # log odds that sums which add up have over sums which do not
+ROUNDING = Decimal("0.02")
+
+
+def choose_type(pages: Sequence[Mapping[str, float]]) -> str | None:
+    """From the chances of each type on each page. One page deep in a long report does not make it an invoice."""
+    if not pages:
+        return None
+    business = [number for number, chances in enumerate(pages) if chances.get(OTHER, 0) < 0.5]
+    if not business or (business[0] >= OPENING_PAGES and 4 * len(business) < len(pages)):
+        return OTHER
+    # Later pages of an invoice, an order and a credit note look alike.
+    first = pages[business[0]]
+    return max(first.keys() - {OTHER}, key=first.__getitem__)
+
+
+def drop_business_labels(document: Document) -> None:
+    """A report's "Total" is no invoice's. Labels that a fine-tune brought are kept."""
+    document.line_items = [item for item in document.line_items if not item.keys() <= {*LABELS}]
+    for span in document.spans():
+        span.label = None if span.label in LABELS else span.label
+    for table in document.tables:
+        table.row_roles = [role if role == "header" or document.line_items else None for role in table.row_roles]
+
+
+def rank_values(pairs: Sequence[KeyValue]) -> list[tuple[KeyValue, float]]:
+    """The surest pair for each distinct value, with its score, best first. Being printed twice counts for a little."""
+    alike: dict[object, list[KeyValue]] = {}
+    for pair in sorted(pairs, key=lambda pair: -pair.confidence):
+        plain = re.sub(r"\W", "", pair.text).casefold()
+        alike.setdefault(plain if pair.value is None or isinstance(pair.value, str) else pair.value, []).append(pair)
+    scores = [
+        (best, math.log(best.confidence + 1e-6) + 0.03 * min(2, sum(pair.confidence for pair in others)))
+        for best, *others in alike.values()
+    ]
+    return sorted(scores, key=lambda scored: -scored[1])
+
+
+def adds_up(subtotal: KeyValue | None, tax: KeyValue | None, total: KeyValue | None) -> bool:
+    values = [pair.value for pair in (subtotal, tax, total) if pair and isinstance(pair.value, Decimal)]
+    return len(values) == 3 and bool(values[1]) and abs(values[0] + values[1] - values[2]) <= ROUNDING
+
+
+def choose_sums(ranked: Mapping[str, list[tuple[KeyValue, float]]], guesses: Sequence[KeyValue]) -> dict[str, KeyValue]:
+    """Subtotal, tax and total are chosen together. A second guess of the model's counts only if the three add up."""
+    options = []
+    for label in SUM_FIELDS:
+        sure = ranked.get(label, [])[:4]
+        unsure = rank_values([guess for guess in guesses if guess.label == label])[:4]
+        options.append([*sure, *unsure])
+    adding = [choice for choice in product(*options) if adds_up(*(pair for pair, _ in choice))]
+    if not adding:
+        return {}
+    best = max(adding, key=lambda choice: sum(score for _, score in choice))
+    alone = sum(ranked[label][0][1] for label in SUM_FIELDS if label in ranked)
+    wins = sum(score for _, score in best) + ADDING_UP > alone
+    return {label: pair for label, (pair, _) in zip(SUM_FIELDS, best, strict=True)} if wins else {}
+
+
+def currency_of(amount: KeyValue) -> KeyValue | None:
+    figure = text_to_figure(amount.text)
+    if not (figure and figure.currency and figure.currency in amount.text):
+        return None
+    sign = figure.currency
+    return replace(
+        amount, text=sign, value=sign, value_type="text", label="currency", key=None, key_bbox=None, key_words=None
+    )
+
+
+def fill_fields(document: Document, guesses: Sequence[KeyValue]) -> None:
+    """Values must be filled. `guesses` are pairs again, under labels that the model gave a smaller chance."""
+    by_label: dict[str, list[KeyValue]] = {}
+    for pair in document.key_values:
+        if pair.label:
+            by_label.setdefault(pair.label, []).append(pair)
+    ranked = {label: rank_values(pairs) for label, pairs in by_label.items()}
+    fields = {label: values[0][0] for label, values in ranked.items()}
+    for label, pair in choose_sums(ranked, guesses).items():
+        place = next(
+            index for index, own in enumerate(document.key_values) if (own.page, own.words) == (pair.page, pair.words)
+        )
+        fields = {name: own for name, own in fields.items() if own is not document.key_values[place]}
+        fields[label] = document.key_values[place] = pair
+    for label, pair in fields.items():
+        # Two sure values for one field cannot both be right.
+        if rival := next(
+            (other for other, _ in ranked.get(label, []) if other is not pair and other.value != pair.value), None
+        ):
+            pair.confidence = round(pair.confidence * (1 - rival.confidence / 2), 3)
+    total = fields.get("total_amount") or fields.get("amount_due") or fields.get("closing_balance")
+    if "currency" not in fields and total and (currency := currency_of(total)):
+        fields["currency"] = currency
+        document.key_values.append(currency)
+    document.fields = dict(
+        sorted(fields.items(), key=lambda item: LABELS.index(item[0]) if item[0] in LABELS else len(LABELS))
+    )
+
+
+def finish(
+    document: Document, types: Sequence[Mapping[str, float]], guesses: list[KeyValue], evidence: Evidence
+) -> None:
+    """Set the type, the values and the fields of a document whose pages have all been read."""
+    document.document_type = choose_type([chances for chances in types if chances])
+    if document.document_type == OTHER:
+        drop_business_labels(document)
+        guesses = []
+    fill_values(replace(document, key_values=document.key_values + guesses), evidence)
+    fill_fields(document, guesses)
+    document.key_values = [pair for pair in document.key_values if pair.label or pair.key]

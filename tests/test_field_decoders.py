@@ -1,0 +1,220 @@
+"""The field decoders on perfect model output, and the choices that are made for a whole document."""
+
+from decimal import Decimal
+
+import numpy as np
+import pytest
+
+from samples import rows_to_words
+from spatial_modernbert import Document, KeyValue
+from spatial_modernbert.inference.clues import page_to_clues, spelling
+from spatial_modernbert.inference.configuration_spatial_modernbert import LABELS
+from spatial_modernbert.inference.decode_fields import (
+    FoundFields,
+    FoundSpan,
+    links_to_fields,
+    tags_to_classes,
+    tags_to_fields,
+)
+from spatial_modernbert.inference.decode_tags import tags_to_tables
+from spatial_modernbert.inference.field_targets import ITEM, KEY, ROLE, ROLES, SPAN, fields_to_targets
+from spatial_modernbert.inference.fields import choose_type, fill_fields
+from spatial_modernbert.inference.layout import page_to_layout
+from spatial_modernbert.inference.page_fields import SpanWriter, split_off_key
+from spatial_modernbert.inference.span_edges import with_whole_spans
+from spatial_modernbert.inference.targets import tables_to_targets, tag_names
+from spatial_modernbert.inference.words_reader import record_to_page
+from spatial_modernbert.training.annotated import AnnotatedPage
+from spatial_modernbert.training.generator import generate_page
+
+TAGS = np.eye(len(tag_names(LABELS)))
+
+
+@pytest.fixture(scope="module")
+def pages():
+    return [generate_page(seed, business_share=1).annotated() for seed in range(60)]
+
+
+def targets_of(annotated):
+    layout = page_to_layout(annotated.page)
+    return layout, fields_to_targets(layout, LABELS, annotated.tables, annotated.key_values, annotated.line_items, None)
+
+
+def from_perfect_links(annotated):
+    _, targets = targets_of(annotated)
+    pairs = targets["pair_labels"]
+
+    def links(relation, members):
+        first, second = {"same_span": (SPAN, SPAN), "same_item": (ITEM, ITEM), "key_value": (SPAN, KEY)}[relation]
+        return ((pairs[members, first, None] == pairs[members, second]) & (pairs[members, second] >= 0)).astype(float)
+
+    classes, roles = tags_to_classes(TAGS[targets["labels"]]), np.eye(len(ROLES))[pairs[:, ROLE]]
+    return links_to_fields(classes, roles, links, LABELS, annotated.page)
+
+
+def from_perfect_tags(annotated):
+    layout, targets = targets_of(annotated)
+    tags, page = tables_to_targets(annotated.tables, layout), annotated.page
+    tables = tags_to_tables(tags["column_labels"], tags["row_labels"], np.ones(len(page.words)), page, layout)
+    return tags_to_fields(TAGS[targets["labels"]], tables, LABELS, page, layout)
+
+
+def true_fields(annotated):
+    return {(pair["label"], frozenset(pair["words"])) for pair in annotated.key_values if pair["label"]}
+
+
+def true_items(annotated):
+    return {
+        frozenset((label, frozenset(part["words"])) for label, part in item.items()) for item in annotated.line_items
+    }
+
+
+def found_items(found):
+    return {frozenset((part.label, frozenset(part.words)) for part in item) for item in found.items}
+
+
+def test_perfect_links_give_every_pair_with_its_key_and_every_item(pages):
+    for annotated in pages:
+        found = from_perfect_links(annotated)
+        assert {(pair.label, frozenset(pair.words), frozenset(pair.key)) for pair in found.pairs} == {
+            (pair["label"], frozenset(pair["words"]), frozenset(pair["key_words"])) for pair in annotated.key_values
+        }
+        assert found_items(found) == true_items(annotated)
+
+
+def test_perfect_tags_give_nearly_every_field_and_most_items(pages):
+    """Tags cannot tell a tax from a column of taxes, or join an item that takes two rows."""
+    found = [(annotated, from_perfect_tags(annotated)) for annotated in pages]
+    fields = [
+        true in {(pair.label, frozenset(pair.words)) for pair in own.pairs}
+        for page, own in found
+        for true in true_fields(page)
+    ]
+    items = [true in found_items(own) for page, own in found for true in true_items(page)]
+    assert np.mean(fields) > 0.97 and np.mean(items) > 0.8
+
+
+def test_tags_alone_give_a_wrapped_address_a_line_item_and_the_tax_below_it():
+    rows = [["Quay Road"], ["Leeds"], [], ["Item", "Qty", "VAT"], ["Rope", "2", "1.40"], ["Tax", "", "1.40"]]
+    page = record_to_page(rows_to_words([row + [""] * (3 - len(row)) for row in rows]))
+    places = [(0, 0, "description"), (0, 1, "quantity"), (0, 2, "tax_amount"), (1, 0, None), (1, 1, None), (1, 2, None)]
+    cells = [
+        {"row": row, "col": col, "words": [word], "label": label, "kind": "content" if row else "column_header"}
+        for word, (row, col, label) in enumerate([*places, (2, 0, None), (2, 2, None)], 3)
+    ]
+    pairs = [{"label": "vendor_address", "words": [0, 1, 2]}, {"label": "tax_amount", "words": [10]}]
+    item = {"description": {"words": [6]}, "quantity": {"words": [7]}, "tax_amount": {"words": [8]}}
+    found = from_perfect_tags(AnnotatedPage(page, [{"cells": cells}], pairs, [item]))
+    assert [(pair.label, pair.words) for pair in found.pairs] == [("vendor_address", [0, 1, 2]), ("tax_amount", [10])]
+    assert [[(part.label, part.words) for part in parts] for parts in found.items] == [
+        [("description", [6]), ("quantity", [7]), ("tax_amount", [8])]
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "key", "value"),
+    [
+        ("n°562044", "invoice_number", "n°", "562044"),
+        ("No.A-17,", "invoice_number", "", "No.A-17"),
+        ("Nr.4711.", "invoice_number", "Nr.", "4711"),
+        ("INV-2026/4", "invoice_number", "", "INV-2026/4"),
+        ("DATE:25/12/2018 8:13", "invoice_date", "DATE:", "25/12/2018"),
+        ("TOTAL:RM9.00", "total_amount", "TOTAL:", "RM9.00"),
+        ("-7.50", "amount", "", "-7.50"),
+        ("1O4.90", "total_amount", "", "1O4.90"),
+        ("[1758]", "item_code", "", "1758"),
+        ("Acme Ltd.,", "vendor_name", "", "Acme Ltd."),
+        ("Cable: 5 m", "description", "", "Cable: 5 m"),
+        ("https://acme.example", None, "", "https://acme.example"),
+        ("12:30", None, "", "12:30"),
+    ],
+)
+def test_a_fields_text_leaves_out_its_key(text, label, key, value):
+    assert split_off_key(text, label) == (key, value)
+
+
+@pytest.mark.parametrize(
+    ("word", "label", "parts"),
+    [
+        ("2X11.80", "unit_price", {"quantity": "2", "unit_price": "11.80"}),
+        ("1.5kg", "quantity", {"quantity": "1.5", "unit": "kg"}),
+        ("3x", "quantity", {"quantity": "3"}),
+    ],
+)
+def test_one_word_can_hold_two_parts_of_an_item(word, label, parts):
+    item = SpanWriter(record_to_page(rows_to_words([[word]])), np.arange(1)).item([FoundSpan([0], label, 1)])
+    assert {name: span.text for name, span in item.items()} == parts
+
+
+REPORT, BILL = {"other": 0.9, "invoice": 0.1, "credit_note": 0}, {"other": 0.1, "invoice": 0.6, "credit_note": 0.3}
+
+
+@pytest.mark.parametrize(
+    ("pages", "kind"),
+    [
+        ([REPORT, BILL] + [REPORT] * 20, "invoice"),
+        ([REPORT] * 20 + [BILL], "other"),
+        ([{"other": 0, "invoice": 0.3, "credit_note": 0.7}, BILL, BILL], "credit_note"),
+        ([], None),
+    ],
+)
+def test_the_first_business_page_gives_the_type(pages, kind):
+    assert choose_type(pages) == kind
+
+
+def amount(label, text, confidence, word):
+    return KeyValue(
+        text=text, value=Decimal(text), label=label, page=1, bbox=[0] * 4, confidence=confidence, words=[word]
+    )
+
+
+def chosen(pairs, guesses=()):
+    document = Document(source=None, pages=[], tables=[], key_values=pairs)
+    fill_fields(document, guesses)
+    assert all(any(field is pair for pair in document.key_values) for field in document.fields.values())
+    return {label: field.text for label, field in document.fields.items()}
+
+
+def test_of_two_totals_the_one_that_adds_up_wins():
+    pairs = [amount("subtotal", "100", 0.9, 0), amount("tax_amount", "20", 0.9, 1)]
+    pairs += [amount("total_amount", "150", 0.9, 2), amount("total_amount", "120", 0.6, 3)]
+    assert chosen(pairs)["total_amount"] == "120"
+
+
+@pytest.mark.parametrize(("text", "fields"), [("100", {"subtotal": "100"}), ("90", {})])
+def test_a_second_guess_counts_only_if_it_adds_up(text, fields):
+    pairs = [amount(None, text, 0.7, 0), amount("tax_amount", "20", 0.9, 1), amount("total_amount", "120", 0.9, 2)]
+    assert chosen(pairs, [amount("subtotal", text, 0.3, 0)]) == fields | {"tax_amount": "20", "total_amount": "120"}
+
+
+def test_the_clues_mark_sums_and_products_however_figures_are_spelt():
+    rows = [
+        ["Rope", "4", "312,50", "1 250,00"],
+        ["Net", "", "", "1 250,00"],
+        ["Tax", "", "", "237,50"],
+        ["Due", "", "", "1.487,50"],
+    ]
+    page = record_to_page(rows_to_words(rows))
+    clues = page_to_clues(page, page_to_layout(page))["clues"]
+    assert [word for word, row in zip(page.words, clues, strict=True) if row[0]] == ["1.487,50"]
+    assert clues[3:5, 3].tolist() == [1, 1] and not clues[:3, 3].any()
+
+
+def test_a_spelling_ignores_case_accents_and_the_values_of_digits():
+    assert spelling("ÉCHÉANCE-2026") == spelling("echeance-1999") != spelling("echeance-99")
+
+
+@pytest.mark.parametrize(
+    ("row", "label", "said", "whole"),
+    [
+        (["Total", "1 234,50"], "total_amount", [2], "1 234,50"),
+        (["Refund", "- 7.50"], "total_amount", [2], "- 7.50"),
+        (["Total - 7.50", ""], "total_amount", [2], "7.50"),
+        (["Balance", "12.00 DR"], "closing_balance", [1], "12.00 DR"),
+        (["IBAN", "NL20 INGB 0001 2345 67"], "iban", [1, 2, 5], "NL20 INGB 0001 2345 67"),
+    ],
+)
+def test_a_span_never_lacks_its_sign_its_thousands_or_its_middle(row, label, said, whole):
+    page = record_to_page(rows_to_words([row]))
+    (span,) = with_whole_spans(FoundFields([FoundSpan(said, label, 1)]), page, page_to_layout(page)).pairs
+    assert " ".join(page.words[word] for word in span.words) == whole
