@@ -20,8 +20,9 @@ from spatial_modernbert.inference.decode_tags import tags_to_tables
 from spatial_modernbert.inference.field_targets import ITEM, KEY, ROLE, ROLES, SPAN, fields_to_targets
 from spatial_modernbert.inference.fields import choose_type, fill_fields
 from spatial_modernbert.inference.layout import page_to_layout
-from spatial_modernbert.inference.page_fields import SpanWriter, split_off_key
+from spatial_modernbert.inference.line_items import parts_to_item
 from spatial_modernbert.inference.span_edges import with_whole_spans
+from spatial_modernbert.inference.span_text import SpanWriter, split_off_key
 from spatial_modernbert.inference.targets import tables_to_targets, tag_names
 from spatial_modernbert.inference.words_reader import record_to_page
 from spatial_modernbert.training.annotated import AnnotatedPage
@@ -142,8 +143,19 @@ def test_a_fields_text_leaves_out_its_key(text, label, key, value):
     ],
 )
 def test_one_word_can_hold_two_parts_of_an_item(word, label, parts):
-    item = SpanWriter(record_to_page(rows_to_words([[word]])), np.arange(1)).item([FoundSpan([0], label, 1)])
+    item = parts_to_item([FoundSpan([0], label, 1)], SpanWriter(record_to_page(rows_to_words([[word]])), np.arange(1)))
     assert {name: span.text for name, span in item.items()} == parts
+
+
+def test_of_two_prices_the_one_that_multiplies_out_wins():
+    writer = SpanWriter(record_to_page(rows_to_words([["6", "10,50", "10,00", "60,00"]])), np.arange(4))
+    guesses = [("quantity", 0.9), ("unit_price", 0.9), ("unit_price", 0.6), ("amount", 0.9)]
+    parts = [FoundSpan([word], label, chance, chances={label: chance}) for word, (label, chance) in enumerate(guesses)]
+    assert parts_to_item(parts, writer)["unit_price"].text == "10,00"
+
+
+def test_a_colon_after_a_complete_key_is_the_values():
+    assert split_off_key("RE:2026-4", "invoice_number", key="Invoice no.:") == ("", "RE:2026-4")
 
 
 REPORT, BILL = {"other": 0.9, "invoice": 0.1, "credit_note": 0}, {"other": 0.1, "invoice": 0.6, "credit_note": 0.3}
@@ -179,6 +191,12 @@ def test_of_two_totals_the_one_that_adds_up_wins():
     pairs = [amount("subtotal", "100", 0.9, 0), amount("tax_amount", "20", 0.9, 1)]
     pairs += [amount("total_amount", "150", 0.9, 2), amount("total_amount", "120", 0.6, 3)]
     assert chosen(pairs)["total_amount"] == "120"
+
+
+def test_vendor_and_customer_are_not_one_party():
+    names = [("vendor_name", "Acme Ltd", 0.99), ("customer_name", "ACME LTD", 0.9), ("customer_name", "Jo Bloggs", 0.6)]
+    pairs = [KeyValue(text=text, label=label, page=1, bbox=[], confidence=chance) for label, text, chance in names]
+    assert chosen(pairs) == {"vendor_name": "Acme Ltd", "customer_name": "Jo Bloggs"}
 
 
 @pytest.mark.parametrize(("text", "fields"), [("100", {"subtotal": "100"}), ("90", {})])

@@ -12,12 +12,14 @@ from itertools import product
 from .configuration_spatial_modernbert import LABELS
 from .document import Document, KeyValue
 from .value_numbers import text_to_figure
-from .values import Evidence, fill_values
+from .values import NUMBER_LABELS, Evidence, fill_values
 
 OTHER = "other"
 OPENING_PAGES = 3  # an invoice may follow a cover letter
 SUM_FIELDS = ("subtotal", "tax_amount", "total_amount")
 ADDING_UP = 3.0  # log odds that sums which add up have over sums which do not
+REPEATED, FIRST = 0.05, 0.4  # likewise
+PARTY_FIELDS = [("vendor_name", "customer_name"), ("vendor_tax_id", "customer_tax_id")]
 ROUNDING = Decimal("0.02")
 
 
@@ -42,21 +44,37 @@ def drop_business_labels(document: Document) -> None:
         table.row_roles = [role if role == "header" or document.line_items else None for role in table.row_roles]
 
 
+def identity(pair: KeyValue) -> object:
+    return re.sub(r"\W", "", pair.text).casefold() if pair.value is None or isinstance(pair.value, str) else pair.value
+
+
 def rank_values(pairs: Sequence[KeyValue]) -> list[tuple[KeyValue, float]]:
-    """The surest pair for each distinct value, with its score, best first. Being printed twice counts for a little."""
+    """The surest pair for each distinct value, with its score, best first. `pairs` are in the document's order.
+
+    Between values that the model is about as sure of, being printed twice counts and, except for a sum, coming first.
+    """
     alike: dict[object, list[KeyValue]] = {}
-    for pair in sorted(pairs, key=lambda pair: -pair.confidence):
-        plain = re.sub(r"\W", "", pair.text).casefold()
-        alike.setdefault(plain if pair.value is None or isinstance(pair.value, str) else pair.value, []).append(pair)
-    scores = [
-        (best, math.log(best.confidence + 1e-6) + 0.03 * min(2, sum(pair.confidence for pair in others)))
-        for best, *others in alike.values()
-    ]
+    for pair in pairs:
+        alike.setdefault(identity(pair), []).append(pair)
+    scores = []
+    for place, group in enumerate(alike.values()):
+        best, *others = sorted(group, key=lambda pair: -pair.confidence)
+        bonus = REPEATED * min(2, sum(pair.confidence for pair in others))
+        bonus += FIRST / (1 + place) * (best.label not in NUMBER_LABELS)
+        scores.append((best, math.log(best.confidence + 1e-6) + bonus))
     return sorted(scores, key=lambda scored: -scored[1])
 
 
-def adds_up(subtotal: KeyValue | None, tax: KeyValue | None, total: KeyValue | None) -> bool:
-    values = [pair.value for pair in (subtotal, tax, total) if pair and isinstance(pair.value, Decimal)]
+def part_parties(ranked: dict[str, list[tuple[KeyValue, float]]]) -> None:
+    """Vendor and customer are not one party: a value that both have goes to the surer."""
+    for labels in PARTY_FIELDS:
+        scores = [{identity(pair): score for pair, score in ranked.get(label, [])} for label in labels]
+        for label, rivals in zip(labels, scores[::-1], strict=True):
+            ranked[label] = [own for own in ranked.get(label, []) if own[1] >= rivals.get(identity(own[0]), -math.inf)]
+
+
+def adds_up(subtotal: KeyValue, tax: KeyValue, total: KeyValue) -> bool:
+    values = [pair.value for pair in (subtotal, tax, total) if isinstance(pair.value, Decimal)]
     return len(values) == 3 and bool(values[1]) and abs(values[0] + values[1] - values[2]) <= ROUNDING
 
 
@@ -93,7 +111,8 @@ def fill_fields(document: Document, guesses: Sequence[KeyValue]) -> None:
         if pair.label:
             by_label.setdefault(pair.label, []).append(pair)
     ranked = {label: rank_values(pairs) for label, pairs in by_label.items()}
-    fields = {label: values[0][0] for label, values in ranked.items()}
+    part_parties(ranked)
+    fields = {label: values[0][0] for label, values in ranked.items() if values}
     for label, pair in choose_sums(ranked, guesses).items():
         place = next(
             index for index, own in enumerate(document.key_values) if (own.page, own.words) == (pair.page, pair.words)
@@ -102,9 +121,7 @@ def fill_fields(document: Document, guesses: Sequence[KeyValue]) -> None:
         fields[label] = document.key_values[place] = pair
     for label, pair in fields.items():
         # Two sure values for one field cannot both be right.
-        if rival := next(
-            (other for other, _ in ranked.get(label, []) if other is not pair and other.value != pair.value), None
-        ):
+        if rival := next((other for other, _ in ranked.get(label, []) if identity(other) != identity(pair)), None):
             pair.confidence = round(pair.confidence * (1 - rival.confidence / 2), 3)
     total = fields.get("total_amount") or fields.get("amount_due") or fields.get("closing_balance")
     if "currency" not in fields and total and (currency := currency_of(total)):

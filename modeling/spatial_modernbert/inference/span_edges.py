@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from itertools import pairwise
+from functools import partial
+from itertools import count, pairwise, takewhile
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from .values import NUMBER_LABELS
 SIGN = re.compile(r"[-‐-―−(]")
 AFTER_FIGURE = re.compile(r"[-‐-―−)]|(?i:cr|dr)\.?")
 THOUSANDS, GOES_ON = re.compile(r"\W?\d{1,3}"), re.compile(r"\d{3}([.,]\d+)?\W?")
+WHOLE_LINES = ("vendor_name", "customer_name", "description")  # a later line of these starts where its phrase does
 DECIMALS = re.compile(r"[.,]\d\d\W?")
 
 
@@ -29,6 +31,9 @@ class SpanEdges:
     def is_free(self, place: int, beside: int) -> bool:
         """Places count in reading order."""
         return 0 <= place < len(self.words) and self.phrases[place] == self.phrases[beside] and place not in self.taken
+
+    def is_free_word(self, place: int, beside: int) -> bool:
+        return self.is_free(place, beside) and any(map(str.isalpha, self.words[place])) and ":" not in self.words[place]
 
     def is_outermost(self, place: int, step: int) -> bool:
         return not 0 <= place + step < len(self.words) or self.phrases[place + step] != self.phrases[place]
@@ -49,12 +54,17 @@ class SpanEdges:
         for first, last in pairwise(list(places)):
             if self.phrases[first] == self.phrases[last]:
                 places += range(first + 1, last)
+            elif span.label in WHOLE_LINES:
+                places += takewhile(partial(self.is_free_word, beside=last), range(last - 1, first, -1))
+        if span.label == "description":
+            for edge, step in ((min(places), -1), (max(places), 1)):
+                places += takewhile(partial(self.is_free_word, beside=edge), count(edge + step, step))
         if span.label in NUMBER_LABELS:
             while self.is_free(min(places) - 1, min(places)) and self.joins_before(min(places)):
                 places.append(min(places) - 1)
             while self.is_free(max(places) + 1, max(places)) and self.joins_after(max(places)):
                 places.append(max(places) + 1)
-        return replace(span, words=[self.order[place] for place in sorted(places)])
+        return replace(span, words=[self.order[place] for place in sorted({*places})])
 
 
 def with_whole_spans(found: FoundFields, page: Page, layout: Layout) -> FoundFields:

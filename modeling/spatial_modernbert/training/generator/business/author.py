@@ -215,5 +215,7 @@ class Author:
             [5 if self.language == "en" else 2, 3, 2, 1],
         )[0]
         name = " ".join(name.split()[: rng.choice([3, 5, 8, 14])])
+        name = name.upper() if self.chance(0.1) else name
+        name += f" - {self.phrase(1, 3)}" * self.chance(0.1)
         sizes = '##0ml|##0g|# x ##|?#|## GB|##x## cm|0,#l|#|??-###|(##%)|##/####|## kg|Y|(???###)|#.#"|- ?? ##'
         return (name.capitalize() if self.chance(0.4) else name) + f" {self.code(sizes)}" * self.chance(0.3)

@@ -74,7 +74,16 @@ def window_block(author: Author, recipient: Party, sender: Party | None) -> Bloc
 
     def block(flow: Flow, _: float) -> None:
         if sender:
-            flow.text(sender.in_one_line(author), flow.font.scaled(flow.rng.uniform(0.55, 0.75)))
+            small = flow.font.scaled(flow.rng.uniform(0.5, 0.8))
+            line = replace(
+                flow, right=min(flow.right, flow.left + 1.25 * small.width(text := sender.in_one_line(author)))
+            )
+            words, spread = text.split(), small.width(text) < line.width and flow.chance(0.4)
+            if spread and flow.has_room:
+                flow.canvas.write(words, line.left, line.right, flow.y, small, justify=True)
+                flow.skip(1, 1)
+            else:
+                flow.text(text, small)
             flow.skip(0.2, 1.2)
         address = replace(flow, font=flow.font.scaled(flow.rng.choice([1, 1, 1, 1.15, 1.3])))
         party_block(address, author, recipient, None)
@@ -86,10 +95,10 @@ def window_block(author: Author, recipient: Party, sender: Party | None) -> Bloc
 def set_head(flow: Flow, author: Author, parties: Sequence[Party], title: Block, blocks: Sequence[Block]) -> None:
     """`parties` are the issuer, the recipient and any others. Without headings, their places tell them apart."""
     rng, (issuer, recipient, *others) = flow.rng, parties
-    headed = flow.chance(0.75 if author.language == "en" else 0.42)
+    headed = flow.chance(0.68 if author.language == "en" else 0.45)
     issuer_headed = headed and flow.chance(0.45)
-    sender_line = not headed and flow.chance(0.55 if author.language == "de" else 0.15)
-    has_letterhead = flow.chance(0.25 if issuer_headed else 0.65 if sender_line else 0.92)
+    sender_line = not headed and flow.chance(0.6 if author.language == "de" else 0.25)
+    has_letterhead = flow.chance(0.25 if issuer_headed else 0.8 if sender_line else 0.92)
     if headed:
         heading = "addressee" if flow.chance(0.12) else recipient.role
         addresses = [headed_block(author, recipient, heading)]
@@ -101,6 +110,12 @@ def set_head(flow: Flow, author: Author, parties: Sequence[Party], title: Block,
     rest = addresses
     for block in blocks:
         rest.insert(rng.choice([0, len(rest), rng.randint(0, len(rest))]), block)
+    if flow.chance(0.25):  # a slogan, a stamp or a line of the software's
+        stray = author.case(author.phrase(1, 6))
+        rest.insert(
+            rng.randint(0, len(rest)),
+            lambda column, align: column.text(stray, column.font.scaled(1, bold=flow.chance(0.5)), align),
+        )
     first_pairs = min((rest.index(block) for block in blocks), default=0)
     rest.insert(rng.choice([0, 0, first_pairs, first_pairs, len(rest)]), title)
     if has_letterhead:

@@ -59,6 +59,11 @@ class Invoice:
     def title(self, *, with_number: bool, with_date: bool) -> str:
         author = self.author
         text = author.say(self.kind)
+        text = (
+            f"{self.issuer.marked_name(author)} {text}".replace("\n", " ")
+            if author.chance(0.03) and not with_number
+            else text
+        )
         text = text.upper() if author.chance(0.4) else text
         if not with_number:
             return " ".join(text.upper()) if author.chance(0.03) and " " not in text else text
@@ -149,14 +154,15 @@ class Invoice:
         blocks: list[Block] = [
             flow.rng.choice([title_block(title), pairs_block(author, pairs)]),
             lambda column, align: column.text(page, align=align),
+            title_block(author.phrase(1, 3)),
             lambda column, align: column.text(self.issuer.marked_name(author), align=align),
         ]
         set_rows(flow, flow.rng.sample(blocks, flow.rng.randint(0, 3)))
 
     def set_items(self, flow: Flow, style: TableStyle, *, first: bool, lines: list[Line] | None) -> bool:
         """`lines` are the totals, or None on a page that the table runs off. Says whether it took them in."""
-        table = ItemTable(self.author, self.deal)
-        if flow.chance(0.5 if not first or len(table.names) == 2 else 0.98):
+        table = ItemTable(self.author, self.deal, plain=flow.chance(0.35 if self.wordy else 0.07))
+        if flow.chance(0.45 if not first or len(table.names) == 2 else 0.98):
             table.add_header()
         table.add_body(carried_in=not first and flow.chance(0.3))
         if len(table.names) > 4 and flow.chance(0.05):

@@ -42,10 +42,10 @@ TILL_COLUMNS = {"item_code": 0.3, "description": 1, "quantity": 0.8, "unit_price
 # (chance, column, the column that it goes before); None is the end.
 MOVES = [
     (0.2, "quantity", "first"),
-    (0.15, "unit_price", "quantity"),
+    (0.2, "unit_price", "quantity"),
     (0.15, "tax_rate", "unit_price"),
     (0.06, "tax_rate", "quantity"),
-    (0.16, "tax_rate", None),
+    (0.2, "tax_rate", None),
     (0.1, "item_code", "quantity"),
     (0.5, "barcode", "description"),
     (0.2, "other_code", "item_code"),
@@ -90,7 +90,7 @@ def choose_columns(author: Author, deal: Deal, shares: dict[str, float]) -> list
     if "unit" in names:
         names.remove("unit")
         if "quantity" in names:
-            names.insert(names.index("quantity") + author.chance(0.88), "unit")
+            names.insert(names.index("quantity") + author.chance(0.82), "unit")
     needs = {"list_price": "unit_price", "other_quantity": "quantity"}
     unwanted = ("gross_amount", "tax_amount") if deal.tax_included else ()
     return [name for name in names if needs.get(name, name) in names and name not in unwanted]
@@ -99,12 +99,12 @@ def choose_columns(author: Author, deal: Deal, shares: dict[str, float]) -> list
 class ItemTable:
     """`lanes` are the printed columns. One may hold several things: a code over a name, a unit after a quantity."""
 
-    def __init__(self, author: Author, deal: Deal, *, till: bool = False) -> None:
+    def __init__(self, author: Author, deal: Deal, *, till: bool = False, plain: bool = False) -> None:
         self.author, self.deal, self.till = author, deal, till
         rng, chance = author.rng, author.chance
         shares = TILL_COLUMNS if till else INDIAN_COLUMNS if author.content.locale == "en_IN" else COLUMNS
         shares = shares | CROWDED_COLUMNS if author.crowded and not till else shares
-        self.names = ["description", "amount"] if chance(0.09) else choose_columns(author, deal, shares)
+        self.names = ["description", "amount"] if plain else choose_columns(author, deal, shares)
         if "tax_rate" in self.names and "hsn" in self.names and chance(0.45):  # central and state tax, half each
             at, halved = self.names.index("tax_rate"), [name for name in self.names if name.startswith("tax_")]
             self.names[at:at] = [f"{part} {name}" for part in ("CGST", "SGST") for name in halved]
@@ -128,11 +128,15 @@ class ItemTable:
             "price": rng.choice([2] * 9 + [3, 4, 4]),
             "rate": rng.choice([0, 0, 0, 1, 2, 2]),
         }
-        self.code_forms = "|".join(rng.sample(ITEM_CODE_FORMS.split("|"), rng.choice([1, 1, 3])))
+        # A code of letters alone cannot be told from the name that it stands beside.
+        forms = [
+            form for form in ITEM_CODE_FORMS.split("|") if "#" in form or "_" in form or ["item_code"] in self.lanes
+        ]
+        self.code_forms = "|".join(rng.sample(forms, rng.choice([1, 1, 3])))
         self.units = [author.say("units") for _ in range(rng.choice([1, 2, 4]))]
         self.detail_share = rng.choice([0, 0, 0, 0.15] if till else [0.7, 1] if author.crowded else [0, 0, 0.3, 0.7, 1])
         self.drops = [int(chance(0.6) and lane[0] in ("item_code", "description")) for lane in self.lanes]
-        self.drops, self.stack_order = self.drops if chance(0.08) else [], rng.choice([1, -1])
+        self.drops, self.stack_order = self.drops if chance(0.13) else [], rng.choice([1, -1])
         self.details_apart, self.small_details = chance(0.15), chance(0.45)
         self.with_attributes = not till and chance(0.25 if author.crowded else 0.02)
         self.times = choose("{|||x| x| X| @}", rng) if till else ""
@@ -141,7 +145,9 @@ class ItemTable:
         self.text_lane = next(index for index, lane in enumerate(self.lanes) if "description" in lane)
         self.short_keys = (
             {
-                name: author.say(f"column.{name}") if chance(0.7) or "price" in name else author.code("??|???|?-??")
+                name: author.say(f"column.{'net_price' if name == 'unit_price' else name}")
+                if chance(0.7) or "price" in name
+                else author.code("??|???|?-??")
                 for name in COLUMNS
             }
             if self.keyed_codes
@@ -169,13 +175,19 @@ class ItemTable:
         for col, lane in enumerate(self.lanes):
             stacked = lane[0] != "quantity" and (lane[0] != "description" or self.code_form == "{}\n{}")
             headers = []
-            for name in lane[:: -1 if lane[0] == "description" else self.stack_order] if stacked else lane[:1]:
+            for name in (
+                lane[:: -1 if lane[0] in ("description", "unit_price") else self.stack_order] if stacked else lane[:1]
+            ):
                 term = "gross_amount" if name == "amount" and self.deal.tax_included and author.chance(0.5) else name
                 text = (
                     author.key(f"column.{term}")
                     if " " not in name
                     else f"{name[:4]} {'%' if 'rate' in name else 'Amt'}"
                 )
+                if name == "unit_price" and "list_price" in self.names and author.chance(0.7):
+                    text = author.key("column.net_price")
+                elif name == "list_price" and author.chance(0.3):
+                    text = author.say("column.price")
                 text += suffix * name.endswith(("amount", "price"))
                 headers.append(author.canvas.mark(text, "column", self.label(lane[0])))
             texts[col] = "\n".join(headers)
@@ -206,7 +218,7 @@ class ItemTable:
         codes = {
             "item_code": self.code_forms,
             "barcode": "4############|#############|############",
-            "other_code": "?####|???|##-###|????||",
+            "other_code": "?####|???|##-###|????|???####|#########|||",
             "hsn": "####|########|######",
             "other_quantity": "1|1|1|6|12|0|20",
         }
@@ -253,9 +265,10 @@ class ItemTable:
                 lines = [f"{self.short_keys[name]}: {parts[name]}" for name in lane if parts[name]]
                 rebate = f"{self.short_keys['discount']}: {author.money(item.price / 10)}"
                 lines[1:1] = [rebate] * (lane[0] == "unit_price" and author.chance(0.5))
-                texts[col] = "\n".join(lines[:: self.stack_order])
+                texts[col] = "\n".join(lines[:: -1 if lane[0] == "unit_price" else self.stack_order])
             else:
-                texts[col] = "\n".join(filled[:: self.stack_order])
+                order = -1 if lane[0] == "unit_price" else self.stack_order  # the net price follows the list price
+                texts[col] = "\n".join(filled[::order])
         if details and not self.details_apart:
             texts[self.text_lane] += "\n" + details
         self.add_row(texts, indent=int(child and not self.text_lane))

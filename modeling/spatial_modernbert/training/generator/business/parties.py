@@ -43,7 +43,11 @@ class Party:
         address += [country] * author.chance(0.3)
         if author.chance(0.15):
             name, address = name.upper(), [line.upper() for line in address]
-        return cls(role, name.upper() if author.chance(0.12) else name, address, author.tax_id())
+        elif author.chance(0.1):
+            address = [address[0].lower(), *(line.upper() for line in address[1:])]
+        if role != "ship_to" and author.chance(0.06):
+            name = f"{author.coined_word()} {author.phrase(1, 1)}\n{name}"
+        return cls(role, name.upper() if author.chance(0.15) else name, address, author.tax_id())
 
     def marked_name(self, author: Author, key: str = "") -> str:
         return author.value(self.name, LABELS[self.role][0], key)
@@ -120,15 +124,18 @@ def party_block(flow: Flow, author: Author, party: Party, heading: str | None, a
                 )
     to_place = party.role == "ship_to"
     person = f"{author.say('attention') * flow.chance(0.6)} {author.pick('name')}"
-    second_line = rng.choice([person, person, author.phrase(1, 3)]) * flow.chance(0.25)
-    if not second_line and flow.chance(0.08):
+    second_line = rng.choice(
+        [person, author.phrase(1, 3), author.coined_word() + author.code("| ?| ##")]
+    ) * flow.chance(0.3)
+    if not second_line and flow.chance(0.07):
         flow_in.text(person, align=align)
     if not to_place or flow.chance(0.8):
         name_font = font.scaled(rng.choice([1, 1, 1, 1.15]), bold=flow.chance(0.4))
         flow_in.text(party.marked_name(author, "" if to_place else key), name_font, align)
         flow_in.text(second_line, align=align)
     flow_in.y += font.size * flow.chance(0.12)
-    flow_in = replace(flow_in, leading=flow.leading * rng.choice([1] * 20 + [1.8]))
+    flow_in = replace(flow_in, leading=flow.leading * rng.choice([1] * 14 + [1.9]))
+    flow_in.left += font.size * rng.uniform(-3, 3) * (flow_in.left > flow.left + 3 * font.size and flow.chance(0.3))
     flow_in.text(party.marked_address(author, rng.choice(["\n"] * 6 + [", "]), key * to_place), align=align)
     details = contact_pairs(author, rng.choice([0, 0, 0, 1, 2]) + (party.role == "other_party"))
     if flow.chance(0.8 if crowded else 0.4 if heading else 0.15) and (crowded or not to_place):
@@ -147,6 +154,7 @@ def letterhead(flow: Flow, author: Author, party: Party, align: float) -> None:
     rng, font = flow.rng, flow.font
     name_font = font.scaled(rng.choice([1, 1, 1.2, 1.5, rng.uniform(1, 2.4)]), bold=flow.chance(0.65))
     scale = rng.choice([1, 1, 1, 0.85, 0.7])
+    flow.text(author.case(author.phrase(1, 3)) * flow.chance(0.04), font.scaled(rng.uniform(0.8, 1.4)), align)
     flow.text(party.marked_name(author), name_font.scaled(scale), align)
     small = replace(flow, font=font.scaled(scale), leading=flow.leading * rng.choice([1, 1, 1, 1.4]))
     if flow.chance(0.15):
@@ -180,7 +188,8 @@ def small_print(flow: Flow, author: Author, party: Party) -> None:
     lines = [[in_line(author, pair) for pair in group] for group in groups if group]
     if flow.chance(0.45):
         separator, align = rng.choice(SEPARATORS), rng.choice([CENTRE, CENTRE, LEFT])
-        texts = [party.in_one_line(author)] * flow.chance(0.7) + [author.say("filler")] * flow.chance(0.3)
+        own = rng.choice([party.in_one_line(author)] * 3 + [party.marked_address(author, separator)])
+        texts = [own] * flow.chance(0.75) + [author.say("filler")] * flow.chance(0.3)
         flow.text(rng.choice(["\n", separator]).join(texts + [separator.join(group) for group in lines]), align=align)
         return
     lines = [[party.marked_name(author), party.marked_address(author)]] * flow.chance(0.75) + lines

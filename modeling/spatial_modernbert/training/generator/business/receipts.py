@@ -76,7 +76,7 @@ def set_receipt(flow: Flow, author: Author) -> None:
     style = replace(
         style, overflowing_sections=True, overflowing_details=False, total_align=rng.choice([LEFT] * 3 + [RIGHT])
     )
-    table, lines = ItemTable(author, deal, till=True), payment_lines(author, deal)
+    table, lines = ItemTable(author, deal, till=True, plain=flow.chance(0.15)), payment_lines(author, deal)
     if flow.chance(0.45):
         table.add_header()
     table.add_body()

@@ -1,0 +1,89 @@
+"""Spans of word indices to Spans, with their text freed of keys and punctuation."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from .decode_fields import FoundSpan
+from .document import KeyValue, Span
+from .page import Array, Page, hull
+from .page_tables import rounded
+from .values import DATE_LABELS, NUMBER_LABELS, find_date, find_number
+
+GLUED_KEY = re.compile(
+    r"(?:[^\W\d_][^\d:\s]{0,40}+(?::(?!//))|(?i:n[°º]|n[or]\.(?=\d))|[^\W\d_]{0,20}#|:){1,3} ?(?=\S)"
+)
+BRACKETED = re.compile(r'\[([^][]*)\]|\(([^()]*)\)|"([^"]*)"|\*([^*]*)\*')
+PUNCTUATION = " ,;:|·•/–-"
+WORDED_ENDINGS = (
+    "name",
+    "address",
+    "terms",
+    "description",
+    "unit",
+    "currency",
+)  # of labels whose text may end in a point
+LEAST_DIGITS = dict.fromkeys((*NUMBER_LABELS, *DATE_LABELS, "invoice_number", "po_number"), 1)
+LEAST_DIGITS |= dict.fromkeys(("iban", "vendor_tax_id", "customer_tax_id"), 5)
+
+
+def split_off_key(text: str, label: str | None, key: str = "") -> tuple[str, str]:
+    """A value's words can hold the end of its `key`, a comma, or a time of day. Returns the key's part and the value."""
+    if found := find_number(text) if label in NUMBER_LABELS else find_date(text) if label in DATE_LABELS else None:
+        before, value, after = text[: found[0]], text[found[0] : found[1]], text[found[1] :]
+        # Cutting one figure out of several would make a misread amount look right.
+        if label in DATE_LABELS or not re.search(r"\d", before.rpartition(":")[2] + after):
+            return before.strip(), value
+    glued = match[0] if label != "description" and (match := GLUED_KEY.match(text)) else ""
+    if key.endswith(":") and re.search(r"\w", glued):  # the key is complete, so these letters are the value's
+        glued = ""
+    value = text[len(glued) :]
+    if label and label not in NUMBER_LABELS:
+        value = value.strip(PUNCTUATION)
+        if not label.endswith(WORDED_ENDINGS):
+            value = value.rstrip(".")
+            value = next(filter(None, match.groups()), value) if (match := BRACKETED.fullmatch(value)) else value
+    return (glued.strip(), value) if value else ("", text)
+
+
+@dataclass(frozen=True)
+class SpanWriter:
+    page: Page
+    ranks: Array  # each word's place in reading order
+
+    def ordered(self, words: list[int]) -> list[int]:
+        return sorted(words, key=self.ranks.__getitem__)
+
+    def place(self, found: FoundSpan) -> int:
+        return int(self.ranks[found.words].min())
+
+    def text(self, words: list[int]) -> str:
+        return " ".join(self.page.words[word] for word in self.ordered(words))
+
+    def box(self, words: list[int]) -> list[float]:
+        return rounded(hull(self.page.boxes[words]), self.page)
+
+    def is_plausible(self, found: FoundSpan) -> bool:
+        """A figure, a date or a document's number has a digit, and a tax or account number several."""
+        return sum(map(str.isdigit, self.text(found.words))) >= LEAST_DIGITS.get(found.label or "", 0)
+
+    def span(self, found: FoundSpan) -> Span:
+        text = split_off_key(self.text(found.words), found.label, self.text(found.key))[1]
+        is_no_date = found.label in DATE_LABELS and not find_date(text)
+        return Span(
+            text=text,
+            label=found.label,
+            page=self.page.number,
+            bbox=self.box(found.words),
+            confidence=round(found.confidence / (2 if is_no_date else 1), 3),
+            words=self.ordered(found.words),
+        )
+
+    def pair(self, found: FoundSpan) -> KeyValue:
+        pair, key = KeyValue(**vars(self.span(found))), self.text(found.key)
+        glued = split_off_key(self.text(found.words), found.label, key)[0]
+        if key := f"{key} {glued if key or re.search('[A-Za-z]{2}', glued) else ''}".strip(" :"):
+            pair.key, pair.key_words = key, self.ordered(found.key) or self.ordered(found.words)[:1]
+            pair.key_bbox = self.box(pair.key_words)
+        return pair
