@@ -13,14 +13,15 @@ from spatial_modernbert.inference.decode_fields import (
     FoundFields,
     FoundSpan,
     links_to_fields,
-    tags_to_classes,
+    parted_at_amounts,
     tags_to_fields,
 )
 from spatial_modernbert.inference.decode_tags import tags_to_tables
 from spatial_modernbert.inference.field_targets import ITEM, KEY, ROLE, ROLES, SPAN, fields_to_targets
 from spatial_modernbert.inference.fields import choose_type, fill_fields
+from spatial_modernbert.inference.grid import FoundCell
 from spatial_modernbert.inference.layout import page_to_layout
-from spatial_modernbert.inference.line_items import parts_to_item
+from spatial_modernbert.inference.line_items import parts_to_item, with_rows_completed
 from spatial_modernbert.inference.span_edges import with_whole_spans
 from spatial_modernbert.inference.span_text import SpanWriter, split_off_key
 from spatial_modernbert.inference.targets import tables_to_targets, tag_names
@@ -49,8 +50,8 @@ def from_perfect_links(annotated):
         first, second = {"same_span": (SPAN, SPAN), "same_item": (ITEM, ITEM), "key_value": (SPAN, KEY)}[relation]
         return ((pairs[members, first, None] == pairs[members, second]) & (pairs[members, second] >= 0)).astype(float)
 
-    classes, roles = tags_to_classes(TAGS[targets["labels"]]), np.eye(len(ROLES))[pairs[:, ROLE]]
-    return links_to_fields(classes, roles, links, LABELS, annotated.page)
+    tags, roles = TAGS[targets["labels"]], np.eye(len(ROLES))[pairs[:, ROLE]]
+    return links_to_fields(tags, roles, links, LABELS, annotated.page)
 
 
 def from_perfect_tags(annotated):
@@ -123,6 +124,16 @@ def test_tags_alone_give_a_wrapped_address_a_line_item_and_the_tax_below_it():
         ("TOTAL:RM9.00", "total_amount", "TOTAL:", "RM9.00"),
         ("-7.50", "amount", "", "-7.50"),
         ("1O4.90", "total_amount", "", "1O4.90"),
+        ("l20.00", "total_amount", "", "l20.00"),
+        ("-Ksh 100.00", "amount", "", "-Ksh 100.00"),
+        ("38.20(DR)", "balance", "", "38.20(DR)"),
+        ("1,200.00 overdrawn", "balance", "", "1,200.00 overdrawn"),
+        ("TOTAL9.00,", "total_amount", "TOTAL", "9.00"),
+        ("EUR 9,00", "total_amount", "", "EUR 9,00"),
+        ("01.03.-31.03.2026", "period_start", "", "01.03.-31.03.2026"),
+        ("30 days from 14/09/2026", "due_date", "", "30 days from 14/09/2026"),
+        ("C# Experts Ltd", "vendor_name", "", "C# Experts Ltd"),
+        ("No.5 Jalan Raja", "vendor_address", "", "No.5 Jalan Raja"),
         ("[1758]", "item_code", "", "1758"),
         ("Acme Ltd.,", "vendor_name", "", "Acme Ltd."),
         ("Cable: 5 m", "description", "", "Cable: 5 m"),
@@ -229,10 +240,54 @@ def test_a_spelling_ignores_case_accents_and_the_values_of_digits():
         (["Refund", "- 7.50"], "total_amount", [2], "- 7.50"),
         (["Total - 7.50", ""], "total_amount", [2], "7.50"),
         (["Balance", "12.00 DR"], "closing_balance", [1], "12.00 DR"),
+        (["Refund", "- $ 7.50"], "total_amount", [3], "- $ 7.50"),
+        (["Balance", "12.00 EUR CR"], "closing_balance", [1], "12.00 EUR CR"),
         (["IBAN", "NL20 INGB 0001 2345 67"], "iban", [1, 2, 5], "NL20 INGB 0001 2345 67"),
     ],
 )
 def test_a_span_never_lacks_its_sign_its_thousands_or_its_middle(row, label, said, whole):
     page = record_to_page(rows_to_words([row]))
-    (span,) = with_whole_spans(FoundFields([FoundSpan(said, label, 1)]), page, page_to_layout(page)).pairs
+    (span,) = with_whole_spans(
+        FoundFields([FoundSpan(said, label, 1)]), np.full(9, 0.9), page, page_to_layout(page)
+    ).pairs
     assert " ".join(page.words[word] for word in span.words) == whole
+
+
+def row_to_item(row, *guesses):
+    parts = [FoundSpan([word], label, chance, chances={label: chance}) for word, (label, chance) in enumerate(guesses)]
+    item = parts_to_item(parts, SpanWriter(record_to_page(rows_to_words([row])), np.arange(len(row))))
+    return [span.text for span in item.values()]
+
+
+def test_a_product_never_displaces_a_much_surer_amount_nor_a_pack_size_the_price():
+    guesses = [("quantity", 0.9), ("unit_price", 0.9), ("amount", 0.3), ("amount", 0.99)]
+    assert row_to_item(["2", "50.00", "100.00", "90.00"], *guesses) == ["2", "50.00", "90.00"]
+    assert row_to_item(["12.00", "6x0.75"], ("unit_price", 1), ("quantity", 1)) == ["12.00", "6x0.75"]
+
+
+def test_two_rows_that_are_linked_as_one_item_keep_both_amounts():
+    page = record_to_page(rows_to_words([["Rope", "100.00"], ["tarred", ""], ["Chain", "21.00"]]))
+    labels = ["description", "amount", "description", "description", "amount"]
+    items = parted_at_amounts([FoundSpan([word], label, 0.9) for word, label in enumerate(labels)], page)
+    assert [[part.words for part in item] for item in items] == [[[0], [1], [2]], [[3], [4]]]
+
+
+def test_a_cell_that_the_model_left_out_takes_its_columns_label():
+    table = [
+        FoundCell([2 * row + col], range(row, row + 1), range(col, col + 1), 1) for row in range(3) for col in range(2)
+    ]
+    items = [[FoundSpan([0], "description", 1), FoundSpan([1], "amount", 1)], [FoundSpan([3], "amount", 1)]]
+    second = with_rows_completed(FoundFields([], items), [table])[1]
+    assert [(part.label, part.words) for part in second] == [("amount", [3]), ("description", [2])]
+
+
+def test_digits_that_are_surely_the_keys_are_not_a_figures_thousands():
+    page = record_to_page(rows_to_words([["VAT 20 125,00"]]))
+    found = FoundFields([FoundSpan([2], "tax_amount", 1)])
+    assert with_whole_spans(found, np.array([1, 1, 0]), page, page_to_layout(page)).pairs[0].words == [2]
+
+
+def test_a_sure_total_stays_although_a_doubtful_one_adds_up():
+    pairs = [amount("subtotal", "100", 0.9, 0), amount("tax_amount", "20", 0.9, 1)]
+    pairs += [amount("total_amount", "120", 0.5, 2), amount("total_amount", "135", 0.99, 3)]
+    assert chosen(pairs)["total_amount"] == "135"

@@ -109,9 +109,18 @@ def test_replay_mixes_in_the_stage_before():
     assert mixed.business_share == pytest.approx(0.56 / 0.83)
 
 
-def test_a_malformed_record_is_named(tmp_path):
-    write_set(tmp_path, [RECEIPT | {"entities": [{"label": "shop"}]}])
-    with pytest.raises(InputError, match="not valid"):
+@pytest.mark.parametrize(
+    "truth",
+    [
+        {"entities": [{"label": "shop"}]},
+        {"entities": [{"label": "shop", "words": [99]}]},
+        {"entities": [{"label": "shop", "words": [0]}], "links": [[0]]},
+        {"fields": ["9.00"]},
+    ],
+)
+def test_a_malformed_record_is_named(tmp_path, truth):
+    write_set(tmp_path, [RECEIPT | truth | {"id": "r7"}])
+    with pytest.raises(InputError, match="record r7: it is not valid"):
         read_set(tmp_path, "train", SetMapping())
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .configuration_spatial_modernbert import COLUMN_LABELS, FIELD_LABELS
+from .configuration_spatial_modernbert import COLUMN_LABELS, FIELD_LABELS, LABELS
 from .decode_links import Links, averager, between_groups, cluster
 from .decode_tags import distance
 from .field_targets import COLUMN_ROLE, ITEM_ROLE, KEY_ROLE, OTHER_ROLE, VALUE_ROLE
@@ -17,6 +17,8 @@ from .page import Array, Page, group_hulls, hull
 from .targets import BEGIN, INSIDE, STEPS, split_tags
 
 FIELDS_ONLY, COLUMNS_ONLY = {*FIELD_LABELS} - {*COLUMN_LABELS}, {*COLUMN_LABELS} - {*FIELD_LABELS}
+ROW_SUMS = ("amount", "debit", "credit")
+LEAST_SPAN_CHANCE, LEAST_KEY_CHANCE = 0.4, 0.4
 FAINT = 0.05  # chance below which a label is not even a second guess
 FARTHEST_PART = 30  # text heights between two parts of a span or line item, or a key and its value
 
@@ -76,43 +78,60 @@ def role_of(label: str | None, roles: Array) -> int:
     return max(options, key=roles.__getitem__)
 
 
-def links_to_fields(classes: Array, roles: Array, links: Links, labels: Sequence[str], page: Page) -> FoundFields:
-    """`classes` is [words, 1 + labels] and `roles` is [words, ROLES], both of chances."""
+def spans_to_pairs(spans: list[FoundSpan], roles: Array, keyed: Array) -> list[FoundSpan]:
+    """`keyed` is [values, keys] of chances. Only a fine-tune's labels are on keys, or give a value a second key."""
+    keyed = keyed * np.isin(roles, (KEY_ROLE, VALUE_ROLE)) * (1 - np.eye(len(spans), dtype=np.float32))
+    pairs = []
+    for span, role, chances in zip(spans, roles.tolist(), keyed, strict=True):
+        is_own = span.label is not None and span.label not in LABELS
+        if role == VALUE_ROLE or (role == KEY_ROLE and is_own):
+            chances = chances if is_own else chances * (roles == KEY_ROLE)
+            best, *others = np.argsort(-chances)[: 1 + is_own].tolist()
+            keys = [best] * bool(chances[best] > LEAST_KEY_CHANCE) + [key for key in others if chances[key] > 0.5]
+            pairs += [replace(span, key=spans[key].words) for key in keys] or [span]
+    return pairs
+
+
+def parted_at_amounts(parts: list[FoundSpan], page: Page) -> list[list[FoundSpan]]:
+    """Sure amounts on different lines are different items, however they are linked: one of them would be lost."""
+    tops, reach = [page.boxes[part.words, 1].min() for part in parts], 0.6 * page.text_height
+    lines = np.sort(
+        [top for part, top in zip(parts, tops, strict=True) if part.label in ROW_SUMS and part.confidence > 0.7]
+    )
+    starts = lines[1:][np.diff(lines) > reach] - reach
+    return [
+        [parts[index] for index in group] for group in split_by(np.searchsorted(starts, tops), np.arange(len(parts)))
+    ]
+
+
+def links_to_fields(tags: Array, roles: Array, links: Links, labels: Sequence[str], page: Page) -> FoundFields:
+    """`tags` is [words, label tags] and `roles` is [words, ROLES], both of chances."""
+    classes, unit = tags_to_classes(tags), page.text_height
     in_span = np.maximum(1 - classes[:, 0], 1 - roles[:, OTHER_ROLE]) - roles[:, COLUMN_ROLE] * classes[:, 0]
-    if not len(members := np.flatnonzero((in_span > 0.4) & (page.angles % 90 == 0))):
+    if not len(members := np.flatnonzero((in_span > LEAST_SPAN_CHANCE) & (page.angles % 90 == 0))):
         return FoundFields()
-    unit, alike = page.text_height, np.sqrt(classes[members]) @ np.sqrt(classes[members]).T
-    same_span = near(links("same_span", members) * alike.clip(max=1) ** 0.25, page.boxes[members], unit)
-    groups = cluster(same_span)
+    # A code and a name in one cell are two spans, so words that differ in label hold together less.
+    roots = np.sqrt(classes[members])
+    groups = cluster(near(links("same_span", members) * np.sqrt(roots @ roots.T), page.boxes[members], unit))
     mean, hulls = averager(groups), group_hulls(page.boxes[members], groups)
-    spans, span_roles = [], []
+    spans, span_roles = [], np.zeros(len(hulls), int)
     for words, chances, role_chances in zip(
         split_by(groups, members), mean @ classes[members], mean @ roles[members], strict=True
     ):
         best = int(chances.argmax())
         label = labels[best - 1] if best else None
-        role = role_of(label, role_chances)
+        span_roles[len(spans)] = role = role_of(label, role_chances)
         guesses = {labels[index]: float(chances[index + 1]) for index in np.flatnonzero(chances[1:] > FAINT).tolist()}
         spans.append(
             FoundSpan(words.tolist(), label, float(chances[best] if best else role_chances[role]), chances=guesses)
         )
-        span_roles.append(role)
-
-    found, kinds = FoundFields(), np.array(span_roles)
-    keys = np.flatnonzero(kinds == KEY_ROLE)
-    keyed = near(between_groups(links("key_value", members), mean), hulls, unit)[:, keys]  # [values, keys]
-    for span, role, chances in zip(spans, span_roles, keyed, strict=True):
-        key = spans[keys[chances.argmax()]].words if role != KEY_ROLE and chances.max(initial=0) > 0.3 else []
-        if role == VALUE_ROLE or (role == KEY_ROLE and span.label and span.label not in COLUMN_LABELS):
-            found.pairs.append(replace(span, key=key))
-    if len(
-        parts := np.flatnonzero(
-            [role == ITEM_ROLE and bool(span.label) for span, role in zip(spans, span_roles, strict=True)]
-        )
-    ):
+    keyed = near(between_groups(links("key_value", members), mean), hulls, unit)
+    found = FoundFields(spans_to_pairs(spans, span_roles, keyed))
+    parts = np.flatnonzero((span_roles == ITEM_ROLE) & [bool(span.label) for span in spans])
+    if len(parts):
         same_item = between_groups(links("same_item", members), mean)[np.ix_(parts, parts)]
         items = split_by(cluster(near(same_item, hulls[parts], unit)), parts)
-        found.items = [[spans[part] for part in item] for item in items]
+        found.items = [own for item in items for own in parted_at_amounts([spans[part] for part in item], page)]
     return found
 
 

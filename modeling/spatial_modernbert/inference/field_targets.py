@@ -13,7 +13,8 @@ from .targets import IGNORE, OUTSIDE, Annotation, checked_words, segments_to_tag
 # "column" is a word of a labelled cell that is in no pair and no line item, such as a header.
 ROLES = ("other", "key", "value", "item", "column")
 OTHER_ROLE, KEY_ROLE, VALUE_ROLE, ITEM_ROLE, COLUMN_ROLE = range(5)
-ROLE, SPAN, KEY, ITEM = range(4)  # columns of `pair_labels`; KEY is the span of a value's key
+# Columns of `pair_labels`. KEY is the span of a value's key; in a grid, a row and a column may each give it one.
+ROLE, SPAN, ITEM, KEY, SECOND_KEY = range(5)
 SPAN_RELATIONS = ("same_span", "same_item")
 EXCLUDED, CANDIDATE = -1, 1  # entries of `label_hints`
 
@@ -38,7 +39,7 @@ def fields_to_targets(
     `candidate`, at least one has its label.
     """
     count = len(layout.order)
-    pairs = np.tile([OTHER_ROLE, OUTSIDE, OUTSIDE, OUTSIDE], (count, 1))
+    pairs = np.tile([OTHER_ROLE, *[OUTSIDE] * 4], (count, 1))
     segments: dict[int, tuple[Hashable, int]] = {}
     spans: dict[frozenset[int], int] = {}
 
@@ -59,7 +60,7 @@ def fields_to_targets(
     for pair in certain:
         # A key that touches its value is part of the value's word.
         if key := [word for word in checked_words(pair, count, "key_words") if word not in pair["words"]]:
-            pairs[pair["words"], KEY] = add(key, KEY_ROLE)
+            pairs[pair["words"], KEY if (pairs[pair["words"], KEY] < 0).any() else SECOND_KEY] = add(key, KEY_ROLE)
     for cell in (cell for table in tables for cell in table["cells"] if cell.get("label")):
         if not pairs[words := checked_words(cell, count), ROLE].any():
             add(words, COLUMN_ROLE, cell["label"])

@@ -11,24 +11,25 @@ from itertools import product
 
 from .configuration_spatial_modernbert import LABELS
 from .document import Document, KeyValue
+from .value_glyphs import fold_glyphs
 from .value_numbers import text_to_figure
 from .values import NUMBER_LABELS, Evidence, fill_values
 
 OTHER = "other"
 OPENING_PAGES = 3  # an invoice may follow a cover letter
 SUM_FIELDS = ("subtotal", "tax_amount", "total_amount")
-ADDING_UP = 3.0  # log odds that sums which add up have over sums which do not
+ADDING_UP = 0.5  # log odds that sums which add up have over sums which do not
 REPEATED, FIRST = 0.05, 0.4  # likewise
 PARTY_FIELDS = [("vendor_name", "customer_name"), ("vendor_tax_id", "customer_tax_id")]
-ROUNDING = Decimal("0.02")
+ROUNDING = Decimal("0.01")
 
 
-def choose_type(pages: Sequence[Mapping[str, float]]) -> str | None:
-    """From the chances of each type on each page. One page deep in a long report does not make it an invoice."""
+def choose_type(pages: Sequence[Mapping[str, float]], *, has_number_and_total: bool = False) -> str | None:
+    """From the chances of each type on each page. One page deep in a long report needs more than its look."""
     if not pages:
         return None
     business = [number for number, chances in enumerate(pages) if chances.get(OTHER, 0) < 0.5]
-    if not business or (business[0] >= OPENING_PAGES and 4 * len(business) < len(pages)):
+    if not business or (business[0] >= OPENING_PAGES and 4 * len(business) < len(pages) and not has_number_and_total):
         return OTHER
     # Later pages of an invoice, an order and a credit note look alike.
     first = pages[business[0]]
@@ -68,9 +69,9 @@ def rank_values(pairs: Sequence[KeyValue]) -> list[tuple[KeyValue, float]]:
 def part_parties(ranked: dict[str, list[tuple[KeyValue, float]]]) -> None:
     """Vendor and customer are not one party: a value that both have goes to the surer."""
     for labels in PARTY_FIELDS:
-        scores = [{identity(pair): score for pair, score in ranked.get(label, [])} for label in labels]
-        for label, rivals in zip(labels, scores[::-1], strict=True):
-            ranked[label] = [own for own in ranked.get(label, []) if own[1] >= rivals.get(identity(own[0]), -math.inf)]
+        for label, other in (labels, labels[::-1]):
+            rivals = {identity(pair): score for pair, score in ranked.get(other, [])}
+            ranked[label] = [own for own in ranked.get(label, []) if own[1] > rivals.get(identity(own[0]), -math.inf)]
 
 
 def adds_up(subtotal: KeyValue, tax: KeyValue, total: KeyValue) -> bool:
@@ -89,13 +90,15 @@ def choose_sums(ranked: Mapping[str, list[tuple[KeyValue, float]]], guesses: Seq
     if not adding:
         return {}
     best = max(adding, key=lambda choice: sum(score for _, score in choice))
-    alone = sum(ranked[label][0][1] for label in SUM_FIELDS if label in ranked)
-    wins = sum(score for _, score in best) + ADDING_UP > alone
+    given_up = (
+        ranked[label][0][1] - score for label, (_, score) in zip(SUM_FIELDS, best, strict=True) if ranked.get(label)
+    )
+    wins = sum(given_up) < ADDING_UP
     return {label: pair for label, (pair, _) in zip(SUM_FIELDS, best, strict=True)} if wins else {}
 
 
 def currency_of(amount: KeyValue) -> KeyValue | None:
-    figure = text_to_figure(amount.text)
+    figure = text_to_figure(fold_glyphs(amount.text))
     if not (figure and figure.currency and figure.currency in amount.text):
         return None
     sign = figure.currency
@@ -126,7 +129,7 @@ def fill_fields(document: Document, guesses: Sequence[KeyValue]) -> None:
     total = fields.get("total_amount") or fields.get("amount_due") or fields.get("closing_balance")
     if "currency" not in fields and total and (currency := currency_of(total)):
         fields["currency"] = currency
-        document.key_values.append(currency)
+        document.key_values.insert(document.key_values.index(total), currency)
     document.fields = dict(
         sorted(fields.items(), key=lambda item: LABELS.index(item[0]) if item[0] in LABELS else len(LABELS))
     )
@@ -136,7 +139,9 @@ def finish(
     document: Document, types: Sequence[Mapping[str, float]], guesses: list[KeyValue], evidence: Evidence
 ) -> None:
     """Set the type, the values and the fields of a document whose pages have all been read."""
-    document.document_type = choose_type([chances for chances in types if chances])
+    sure = {pair.label for pair in document.key_values if pair.confidence > 0.9}
+    is_bill = "total_amount" in sure and not sure.isdisjoint(("invoice_number", "po_number"))
+    document.document_type = choose_type([chances for chances in types if chances], has_number_and_total=is_bill)
     if document.document_type == OTHER:
         drop_business_labels(document)
         guesses = []

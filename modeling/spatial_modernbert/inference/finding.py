@@ -117,14 +117,14 @@ def add_fields(
         counted = reading.page.boxes[:, 3] > window.seam
         chances[window.words[counted]] = part_chances[counted]
         if "key_value" in config.learnt_heads:
-            classes, roles = tags_to_classes(part_chances), reading.chances("role")
-            found = links_to_fields(classes, roles, reading.links, config.labels, reading.page)
+            roles = reading.chances("role")
+            found = links_to_fields(part_chances, roles, reading.links, config.labels, reading.page)
             findings.fields.extend(found, window.words, counted & (reading.page.boxes[:, 3] <= end), reading.layout)
     if chances is not None:
         findings.classes = tags_to_classes(chances)
         if "key_value" not in config.learnt_heads:
             findings.fields = tags_to_fields(chances, findings.tables, config.labels, page, layout)
-        findings.fields = with_whole_spans(findings.fields, page, layout)
+        findings.fields = with_whole_spans(findings.fields, findings.classes[:, 0], page, layout)
 
 
 @torch.inference_mode()

@@ -4,24 +4,33 @@ from __future__ import annotations
 
 import math
 import re
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
 from .clues import CENT, likely_size
 from .configuration_spatial_modernbert import LABELS
-from .decode_fields import FoundSpan
+from .decode_fields import FoundFields, FoundSpan
 from .document import Span
+from .grid import FoundTable
 from .span_text import SpanWriter
 
 QUANTITY_TIMES_PRICE = re.compile(r"(\d+) ?[xX×*@] ?(\D{0,3}\d[\d.,]*)")
-QUANTITY_AND_UNIT = re.compile(r"[\d.,]+ ?((?![xX]$)[^\W\d]+)\.?")
+QUANTITY_AND_UNIT = re.compile(r"([\d.,]+) ?(?:[xX×]|([^\W\d]+))")
+LEAST_ODDS = 0.35  # against the likeliest figure for each label
 PRODUCT_LABELS = ("quantity", "unit_price", "amount")
 
 
 def with_product_chosen(parts: list[FoundSpan], writer: SpanWriter) -> list[FoundSpan]:
-    """Among the figures that might be quantity, price and amount, three that multiply out are those."""
+    """Of the figures that might be quantity, price and amount, three that multiply out win, if about as likely."""
+    if any(part.label == "discount" and re.search("[1-9]", writer.text(part.words)) for part in parts):
+        return parts
     options = [
-        sorted((part for part in parts if label in part.chances), key=lambda part: -part.chances[label])[:3]
+        sorted(
+            (part for part in parts if label in part.chances and "%" not in writer.text(part.words)),
+            key=lambda part: -part.chances[label],
+        )[:3]
         for label in PRODUCT_LABELS
     ]
 
@@ -34,7 +43,8 @@ def with_product_chosen(parts: list[FoundSpan], writer: SpanWriter) -> list[Foun
     def chance(choice: tuple[FoundSpan, ...]) -> float:
         return math.prod(part.chances[label] for label, part in zip(PRODUCT_LABELS, choice, strict=True))
 
-    if not (best := max(filter(multiplies, product(*options)), key=chance, default=())):
+    best = max(filter(multiplies, product(*options)), key=chance, default=())
+    if not best or chance(best) < LEAST_ODDS * chance(tuple(option[0] for option in options)):
         return parts
     chosen = [
         replace(part, label=label, confidence=part.chances[label])
@@ -53,14 +63,21 @@ def parts_to_item(parts: list[FoundSpan], writer: SpanWriter) -> dict[str, Span]
             best = replace(best, words=list({word for part in (best, *others) for word in part.words}))
         elif others:
             best = replace(best, confidence=best.confidence * (1 - others[0].confidence / 2))
-        span, text = writer.span(best), writer.text(best.words)
-        item[label] = span
+        span = item[label] = writer.span(best)
+        text = span.text
         # One word can hold two parts: "2x4.50", "1.5kg".
-        if label in ("quantity", "unit_price") and (match := QUANTITY_TIMES_PRICE.fullmatch(text)):
+        is_alone = {part.label for part in parts} & {"quantity", "unit_price"} == {label}
+        if is_alone and (match := QUANTITY_TIMES_PRICE.fullmatch(text)):
             item["quantity"] = replace(span, text=match[1], label="quantity")
             item["unit_price"] = replace(span, text=match[2], label="unit_price")
-        elif label == "quantity" and (match := QUANTITY_AND_UNIT.fullmatch(text)):
-            item.setdefault("unit", replace(span, text=match[1], label="unit"))
+        elif (
+            label == "quantity"
+            and (match := QUANTITY_AND_UNIT.fullmatch(text))
+            and not re.fullmatch("[kKM]", match[2] or "")
+        ):
+            item[label] = replace(span, text=match[1])
+            if match[2]:
+                item.setdefault("unit", replace(span, text=match[2], label="unit"))
     return item
 
 
@@ -68,5 +85,29 @@ def is_line_item(item: dict[str, Span]) -> bool:
     """A lone name or figure is a heading, a note or the tail of a row. It stays in its table."""
     if not item.keys() <= {*LABELS}:
         return True
-    is_named = bool(item.keys() & {"description", "item_code", "date"}) or {"quantity", "amount"} <= item.keys()
-    return is_named and bool(item.keys() & {*PRODUCT_LABELS, "debit", "credit"})
+    figures = item.keys() & {*PRODUCT_LABELS, "discount", "debit", "credit", "balance"}
+    return len(figures) >= (1 if item.keys() & {"description", "item_code", "date"} else 2)
+
+
+def with_rows_completed(found: FoundFields, tables: Sequence[FoundTable]) -> list[list[FoundSpan]]:
+    """The items, each with the cells of its row that the model left out, under their column's label."""
+    items = [list(parts) for parts in found.items]
+    owners = {word: (parts, part.label) for parts in items for part in parts for word in part.words}
+    taken = {*owners, *(word for pair in found.pairs for word in pair.words + pair.key)}
+    for table in tables:
+        rows: dict[range, list[FoundSpan]] = {}
+        columns: dict[range, Counter[str | None]] = {}
+        for cell in table:
+            if owner := next((owners[word] for word in cell.words if word in owners), None):
+                rows.setdefault(cell.rows, owner[0])
+                columns.setdefault(cell.cols, Counter())[owner[1]] += 1
+        left_out = [
+            cell for cell in table if cell.rows in rows and cell.cols in columns and taken.isdisjoint(cell.words)
+        ]
+        gaps = Counter(cell.cols for cell in left_out)
+        for cell in left_out:
+            (label, count), parts = columns[cell.cols].most_common(1)[0], rows[cell.rows]
+            share = count / (columns[cell.cols].total() + gaps[cell.cols])
+            if share >= 0.5 and all(part.label != label for part in parts):
+                parts.append(FoundSpan(cell.words, label, share / 2))
+    return items

@@ -113,5 +113,6 @@ def key_value_link_loss(queries: Tensor, keys: Tensor, pairs: Tensor) -> Tensor:
     for page_queries, page_keys, page_pairs, offered, values in zip(queries, keys, pairs, paired, asked, strict=True):
         if values.any():
             scores = link_scores(page_queries[offered], page_keys[values], directed=True).T
-            total = total + hardest_pairs_loss(scores, page_pairs[values, KEY, None] == page_pairs[offered, SPAN])
+            linked = (page_pairs[values, KEY:, None] == page_pairs[offered, SPAN]).any(1)
+            total = total + hardest_pairs_loss(scores, linked)
     return total / asked.sum().clamp(min=1)

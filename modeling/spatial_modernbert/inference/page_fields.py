@@ -11,11 +11,12 @@ from .document import KeyValue, Span, Table
 from .fields import SUM_FIELDS
 from .finding import Findings
 from .layout import Layout
-from .line_items import is_line_item, parts_to_item
+from .line_items import is_line_item, parts_to_item, with_rows_completed
 from .page import Array, Page
 from .page_tables import found_to_tables
 from .span_text import SpanWriter
 
+LEAST_GUESS = 0.25  # any charge adds up as a tax would, so a faint chance proves nothing
 TOTAL_LABELS = ("subtotal", "total_amount", "amount_due", "closing_balance")
 
 
@@ -58,9 +59,11 @@ def findings_to_result(
         writer.pair(replace(pair, label=label, confidence=pair.chances[label]))
         for pair in found
         for label in SUM_FIELDS
-        if label in pair.chances and label != pair.label
+        if pair.chances.get(label, 0) > LEAST_GUESS and pair.label in {None, "amount_due", *SUM_FIELDS} - {label}
     ]
-    rows = sorted(findings.fields.items, key=lambda parts: min(map(writer.place, parts)))
+    rows = sorted(
+        with_rows_completed(findings.fields, findings.tables), key=lambda parts: min(map(writer.place, parts))
+    )
     items = list(filter(is_line_item, (parts_to_item(parts, writer) for parts in rows)))
     pairs = list(map(writer.pair, found))
     tables = found_to_tables(findings.tables, findings.in_header, page, upright, layout)

@@ -11,18 +11,21 @@ import numpy as np
 
 from .decode_fields import FoundFields, FoundSpan
 from .layout import Layout
-from .page import Page
+from .page import Array, Page
+from .value_numbers import CURRENCY
 from .values import NUMBER_LABELS
 
-SIGN = re.compile(r"[-‐-―−(]")
-AFTER_FIGURE = re.compile(r"[-‐-―−)]|(?i:cr|dr)\.?")
+SIGN = re.compile(rf"[-‐-―−(](?:{CURRENCY})?")
+AFTER_FIGURE = re.compile(r"[-‐-―−)]|(?i:\(?(?:cr|dr|od)\)?|soll|haben|af|bij|overdrawn)\.?")
+LEAST_CHANCE = 0.03  # of having any label, for digits to count as a figure's thousands and not as the end of its key
 THOUSANDS, GOES_ON = re.compile(r"\W?\d{1,3}"), re.compile(r"\d{3}([.,]\d+)?\W?")
 WHOLE_LINES = ("vendor_name", "customer_name", "description")  # a later line of these starts where its phrase does
 DECIMALS = re.compile(r"[.,]\d\d\W?")
 
 
 class SpanEdges:
-    def __init__(self, found: FoundFields, page: Page, layout: Layout) -> None:
+    def __init__(self, found: FoundFields, unlabelled: Array, page: Page, layout: Layout) -> None:
+        self.unlabelled = unlabelled
         self.order, self.ranks = layout.order.tolist(), np.argsort(layout.order)
         self.words, self.phrases = [page.words[word] for word in self.order], layout.phrases[layout.order].tolist()
         spans = [*found.pairs, *(part for item in found.items for part in item)]
@@ -38,16 +41,22 @@ class SpanEdges:
     def is_outermost(self, place: int, step: int) -> bool:
         return not 0 <= place + step < len(self.words) or self.phrases[place + step] != self.phrases[place]
 
-    def joins_before(self, place: int) -> bool:
-        """A dash that follows a word may only part it from the figure."""
-        before, word = self.words[place - 1], self.words[place]
-        is_sign = SIGN.fullmatch(before) and self.is_outermost(place - 1, -1)
-        return bool(is_sign or (THOUSANDS.fullmatch(before) and GOES_ON.fullmatch(word)))
+    def sign_beyond(self, edge: int, step: int) -> list[int]:
+        """A sign, with any currency between. A dash that has a word on its other side may only part the two."""
+        places = [edge + step]
+        if self.is_free(places[0], edge) and re.fullmatch(CURRENCY, self.words[places[0]]):
+            places.append(edge + 2 * step)
+        if not (self.is_free(places[-1], edge) and self.is_outermost(places[-1], step)):
+            return []
+        return places if (SIGN if step < 0 else AFTER_FIGURE).fullmatch(self.words[places[-1]]) else []
 
-    def joins_after(self, place: int) -> bool:
-        word, after = self.words[place], self.words[place + 1]
-        is_sign = AFTER_FIGURE.fullmatch(after) and self.is_outermost(place + 1, 1)
-        return bool(is_sign or DECIMALS.fullmatch(after) or (THOUSANDS.fullmatch(word) and GOES_ON.fullmatch(after)))
+    def digits_go_on(self, edge: int, step: int) -> bool:
+        if not self.is_free(edge + step, edge):
+            return False
+        first, second = (self.words[place] for place in sorted((edge, edge + step)))
+        is_grouped = THOUSANDS.fullmatch(first) and GOES_ON.fullmatch(second)
+        is_possible = step > 0 or self.unlabelled[self.order[edge + step]] < 1 - LEAST_CHANCE
+        return bool((is_grouped and is_possible) or (first[-1].isdigit() and DECIMALS.fullmatch(second)))
 
     def completed(self, span: FoundSpan) -> FoundSpan:
         places = sorted(self.ranks[span.words].tolist())
@@ -60,13 +69,14 @@ class SpanEdges:
             for edge, step in ((min(places), -1), (max(places), 1)):
                 places += takewhile(partial(self.is_free_word, beside=edge), count(edge + step, step))
         if span.label in NUMBER_LABELS:
-            while self.is_free(min(places) - 1, min(places)) and self.joins_before(min(places)):
-                places.append(min(places) - 1)
-            while self.is_free(max(places) + 1, max(places)) and self.joins_after(max(places)):
-                places.append(max(places) + 1)
+            for end, step in ((min, -1), (max, 1)):
+                while self.digits_go_on(end(places), step):
+                    places.append(end(places) + step)
+                places += self.sign_beyond(end(places), step)
         return replace(span, words=[self.order[place] for place in sorted({*places})])
 
 
-def with_whole_spans(found: FoundFields, page: Page, layout: Layout) -> FoundFields:
-    edges = SpanEdges(found, page, layout)
+def with_whole_spans(found: FoundFields, unlabelled: Array, page: Page, layout: Layout) -> FoundFields:
+    """`unlabelled` is each word's chance of having no label."""
+    edges = SpanEdges(found, unlabelled, page, layout)
     return FoundFields([*map(edges.completed, found.pairs)], [[*map(edges.completed, item)] for item in found.items])

@@ -9,11 +9,13 @@ from .decode_fields import FoundSpan
 from .document import KeyValue, Span
 from .page import Array, Page, hull
 from .page_tables import rounded
+from .value_dates import TIME
 from .values import DATE_LABELS, NUMBER_LABELS, find_date, find_number
 
 GLUED_KEY = re.compile(
     r"(?:[^\W\d_][^\d:\s]{0,40}+(?::(?!//))|(?i:n[°º]|n[or]\.(?=\d))|[^\W\d_]{0,20}#|:){1,3} ?(?=\S)"
 )
+KEY_OF_FIGURE = re.compile(r"[^:]{0,60}: ?|[=*@] ?|[^\W\d_]{3,30}\.? ?(?=[\d$€£₹])")
 BRACKETED = re.compile(r'\[([^][]*)\]|\(([^()]*)\)|"([^"]*)"|\*([^*]*)\*')
 PUNCTUATION = " ,;:|·•/–-"
 WORDED_ENDINGS = (
@@ -28,22 +30,37 @@ LEAST_DIGITS = dict.fromkeys((*NUMBER_LABELS, *DATE_LABELS, "invoice_number", "p
 LEAST_DIGITS |= dict.fromkeys(("iban", "vendor_tax_id", "customer_tax_id"), 5)
 
 
+def split_off_figure(text: str) -> tuple[str, str]:
+    """Only what is clearly a key goes. Any other mark may be a sign or a misread digit, and leaves the value null."""
+    key = match[0] if (match := KEY_OF_FIGURE.match(text)) else ""
+    if (found := find_number(text)) and found[0] < len(key):  # the letters are a currency's
+        key = text[: found[0]]
+    return key, text[len(key) :].rstrip(" ,;:|@*").removesuffix(".")
+
+
+def split_off_date(text: str) -> tuple[str, str]:
+    """A time of day goes, but another figure stays: the date is then one end of a range, or the start of a term."""
+    if (found := find_date(text)) and not re.search(r"\d", TIME.sub("", text[: found[0]] + " " + text[found[1] :])):
+        return text[: found[0]], text[found[0] : found[1]]
+    return "", text.strip(PUNCTUATION)
+
+
 def split_off_key(text: str, label: str | None, key: str = "") -> tuple[str, str]:
-    """A value's words can hold the end of its `key`, a comma, or a time of day. Returns the key's part and the value."""
-    if found := find_number(text) if label in NUMBER_LABELS else find_date(text) if label in DATE_LABELS else None:
-        before, value, after = text[: found[0]], text[found[0] : found[1]], text[found[1] :]
-        # Cutting one figure out of several would make a misread amount look right.
-        if label in DATE_LABELS or not re.search(r"\d", before.rpartition(":")[2] + after):
-            return before.strip(), value
-    glued = match[0] if label != "description" and (match := GLUED_KEY.match(text)) else ""
-    if key.endswith(":") and re.search(r"\w", glued):  # the key is complete, so these letters are the value's
+    """A value's words can hold the end of its `key`, or punctuation. Returns the key's part and the value."""
+    if label in NUMBER_LABELS or label in DATE_LABELS:
+        glued, value = (split_off_figure if label in NUMBER_LABELS else split_off_date)(text)
+        return (glued.strip(), value) if value else ("", text)
+    is_worded = (label or "").endswith(WORDED_ENDINGS)
+    glued = match[0] if (match := GLUED_KEY.match(text)) else ""
+    # After a complete key any letters are the value's, and a name or address can itself start with "No.5" or "C#".
+    if glued.strip() != ":" and (
+        (key.endswith(":") and re.search(r"\w", glued)) or (is_worded and not (key and ":" in glued))
+    ):
         glued = ""
-    value = text[len(glued) :]
-    if label and label not in NUMBER_LABELS:
-        value = value.strip(PUNCTUATION)
-        if not label.endswith(WORDED_ENDINGS):
-            value = value.rstrip(".")
-            value = next(filter(None, match.groups()), value) if (match := BRACKETED.fullmatch(value)) else value
+    value = text[len(glued) :].strip(PUNCTUATION if label else "")
+    if label and not is_worded:
+        value = value.rstrip(".")
+        value = next(filter(None, match.groups()), value) if (match := BRACKETED.fullmatch(value)) else value
     return (glued.strip(), value) if value else ("", text)
 
 

@@ -31,7 +31,9 @@ FIGURE = re.compile(
     r"(?:[(\[][1-9a-z][)\]],? ?)*(?P<suffix>.*)"
 )
 GLUED_LEAD = re.compile(rf"(?:(?:{CURRENCY}|{SIDE}|(?<!-)-(?!-)|[+(]) ?){{1,4}}\.?\Z|(?<![\w.])\.\Z")
-GLUED_TAIL = re.compile(rf"{NO_CENTS}?(?: ?(?:{CURRENCY}|{SIDE}|{SCALE}|[SHCD]\b|{MINUS}(?![-\d])|[)%])){{0,4}}")
+GLUED_TAIL = re.compile(
+    rf"{NO_CENTS}?(?: ?(?:{CURRENCY}|{SIDE}|\({SIDE}\)|{SCALE}|[SHCD]\b|{MINUS}(?![-\d])|[)%])){{0,4}}"
+)
 NIL = re.compile(rf"(?:{CURRENCY}| )*+-(?:{CURRENCY}|[-% ])*+")
 NUMERAL = {
     mark: re.compile(rf"(?:\d*|(?!0)\d{{1,3}}([{group}' ])\d{{3}}(?:\1\d{{3}})*{lakhs})(?:[{mark}]\d+)?")

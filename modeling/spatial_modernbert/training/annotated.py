@@ -68,10 +68,6 @@ def read_records(folder: Path, split: str) -> Iterator[Record]:
         raise InputError(f"{path}: it is not gzipped JSON lines: {error}") from error
 
 
-def has_fields(record: Record) -> bool:
-    return "entities" in record or "fields" in record
-
-
 def read_table_records(folder: Path, split: str) -> list[Record]:
     """The pages whose tables are annotated."""
     records = [record for record in read_records(folder, split) if record.get("tables") is not None]

@@ -41,11 +41,12 @@ def take_weights(model: SpatialModernBertForTableExtraction, trained: SpatialMod
     weights, own = trained.state_dict(), model.state_dict()
     tags, known = (tag_names(each.config.labels or []) for each in (model, trained))
     rows = [(row, known.index(tag)) for row, tag in enumerate(tags) if tag in known]
-    for name in ("label_head.2.weight", "label_head.2.bias"):
+    for name in ("label_head.2.weight", "label_head.2.bias") * (model.config.hidden_size == trained.config.hidden_size):
         own[name][[row for row, _ in rows]] = weights[name][[row for _, row in rows]]
         weights[name] = own[name]
-    shared = {name: weight for name, weight in weights.items() if name in own and own[name].shape == weight.shape}
-    model.load_state_dict(shared, strict=False)
+    if other := [name for name, weight in weights.items() if name in own and own[name].shape != weight.shape]:
+        raise InputError(f"the recipe's config changes the size of {other[0]}, so the trained weights do not fit")
+    model.load_state_dict(weights, strict=False)
 
 
 def make_processor(tokenizer: Any, config: SpatialModernBertConfig) -> SpatialModernBertProcessor:
@@ -55,7 +56,16 @@ def make_processor(tokenizer: Any, config: SpatialModernBertConfig) -> SpatialMo
 
 def continue_model(recipe: Recipe) -> tuple[SpatialModernBertForTableExtraction, SpatialModernBertProcessor]:
     trained = load_pipeline(None if recipe.start == "shipped" else recipe.start, None)
-    kept = (*VOCABULARY_SETTINGS, *LAYER_SETTINGS, "labels", "learnt_heads", "learnt_inputs")
+    kept: tuple[str, ...] = (
+        *VOCABULARY_SETTINGS,
+        *LAYER_SETTINGS,
+        "labels",
+        "learnt_heads",
+        "learnt_inputs",
+        "link_size",
+    )
+    if trained.model.config.format_version > 1:  # an older model grows the preset's
+        kept += ("spelling_size", "field_layers", "document_types")
     inherited = {name: getattr(trained.model.config, name) for name in kept}
     config = SpatialModernBertConfig.from_preset(recipe.preset, **inherited | recipe.config)
     if config.positions != trained.model.config.positions:

@@ -15,8 +15,8 @@ from ..inference.pipeline_table_extraction import TableExtractionPipeline
 from ..inference.targets import COLUMN_TAGS, IGNORE, ROW_TAGS, tag_names
 from ..inference.words_reader import record_as_given
 from ..metric import score_entities, score_fields, score_tables, score_tags
-from .annotated import AnnotatedPage, Record, has_fields, match_words, read_records, read_table_records
-from .field_sets import SetMapping, number_label, read_set
+from .annotated import AnnotatedPage, Record, match_words, read_table_records
+from .field_sets import SetMapping, number_label, read_field_records, read_set
 
 Progress = Callable[[list[Record]], Iterable[Record]]
 
@@ -42,7 +42,7 @@ def predict_set(
 
     Pages are read from their PDFs where they have one; `from_words` takes the stored words and boxes, with no rules.
     """
-    records = list(filter(has_fields, read_records(folder, split))) or read_table_records(folder, split)
+    records = read_field_records(folder, split) or read_table_records(folder, split)
     predictions = []
     for record in progress(records):
         try:

@@ -10,13 +10,15 @@ from pathlib import Path
 
 from rapidfuzz import fuzz
 
-from ..inference.configuration_spatial_modernbert import COLUMN_LABELS, FIELD_LABELS
+from ..inference.clues import likely_size
+from ..inference.configuration_spatial_modernbert import COLUMN_LABELS, DOCUMENT_TYPES, FIELD_LABELS
 from ..inference.layout import page_to_layout
 from ..inference.page import InputError, Page
+from ..inference.targets import checked_words
 from ..inference.values import NUMBER_LABELS
 from ..inference.words_reader import record_as_given, record_to_page
 from ..metric import letters_and_digits
-from .annotated import AnnotatedPage, Record, has_fields, match_words, read_annotated_pages, read_records
+from .annotated import AnnotatedPage, Record, match_words, read_annotated_pages, read_records
 
 TITLE_WORDS = 60  # at the top of the first page, among which a document names its type
 
@@ -40,6 +42,12 @@ class SetMapping:
     document_type: str | None = None
     type_by_title: dict[str, str] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        if not (isinstance(self.labels, dict) and isinstance(self.type_by_title, dict)):
+            raise ValueError("labels and type_by_title must each be a table of names")
+        if unknown := {self.document_type, *self.type_by_title.values()} - {None, *DOCUMENT_TYPES}:
+            raise ValueError(f"{min(map(str, unknown))!r} is not a document type: {', '.join(DOCUMENT_TYPES)}")
+
     def type_of(self, first_page: Page) -> str | None:
         top = {letters_and_digits(first_page.words[word]) for word in page_to_layout(first_page).order[:TITLE_WORDS]}
         return next((kind for word, kind in self.type_by_title.items() if word in top), self.document_type)
@@ -51,10 +59,8 @@ class SetMapping:
 
 
 def find_figure(page: Page, value: str) -> list[list[int]]:
-    def digits(text: str) -> str:
-        return re.sub(r"^\D+|[.,]00\D*$|\D+$", "", text).replace(",", "")
-
-    return [[index] for index, word in enumerate(page.words) if digits(word) == digits(value) != ""]
+    size = likely_size(value.replace(" ", ""))[0]
+    return [[index] for index, word in enumerate(page.words) if likely_size(word.rpartition(":")[2])[0] == size]
 
 
 def find_text(page: Page, value: str) -> list[list[int]]:
@@ -85,10 +91,11 @@ def values_to_pairs(page: Page, values: Mapping[str, str]) -> list[Record]:
 
 def entities_to_pairs(record: Record) -> list[Record]:
     entities = record["entities"]
-    keys = {value: entities[key]["words"] for key, value in reversed(record.get("links", []))}
+    keyed = [(value, entities[key]["words"]) for key, value in record.get("links", [])]
+    alone = [(index, []) for index in sorted({*range(len(entities))} - {value for value, _ in keyed})]
     return [
-        {"label": entity["label"], "words": entity["words"], "key_words": keys.get(index, [])}
-        for index, entity in enumerate(entities)
+        {"label": entities[index]["label"], "words": entities[index]["words"], "key_words": key}
+        for index, key in alone + keyed
     ]
 
 
@@ -97,7 +104,11 @@ def with_our_labels(annotated: AnnotatedPage, labels: Mapping[str, str]) -> Anno
     page, pairs, items = annotated.page, [], []
     for entity in annotated.key_values or []:
         label, words = labels.get(entity["label"]), entity["words"]
-        if label in ("", *FIELD_LABELS) and (figures := [word for word in words if re.search(r"\d", page.words[word])]):
+        if label in FIELD_LABELS and label not in NUMBER_LABELS:
+            pairs.append(entity | {"label": label})
+        elif label in ("", *FIELD_LABELS) and (
+            figures := [word for word in words if re.search(r"\d", page.words[word])]
+        ):
             last = max(figures, key=lambda word: page.boxes[word, 2])
             pairs.append(
                 {"label": label or None, "words": [last], "key_words": [word for word in words if word != last]}
@@ -118,7 +129,9 @@ def record_to_pages(record: Record, mapping: SetMapping) -> list[AnnotatedPage]:
         annotated = stored.reindexed(pages[0], match_words(record_to_page(record).boxes, stored.page.boxes))
         return [with_our_labels(annotated, labels) if labels else annotated]
     labels = labels or {name: name for name in record["fields"]}
-    values = {labels[name]: value for name, value in record["fields"].items() if name in labels}
+    values = {
+        labels[name]: str(value) for name, value in record["fields"].items() if name in labels and value is not None
+    }
     pairs = [values_to_pairs(page, values) for page in pages]
     # A value that was not found may still be printed, in another spelling.
     known = sorted({pair["label"] for page_pairs in pairs for pair in page_pairs})
@@ -129,13 +142,35 @@ def record_to_pages(record: Record, mapping: SetMapping) -> list[AnnotatedPage]:
     ]
 
 
+def check_record(record: Record, kind: str) -> None:
+    if not isinstance(record.get(kind), list if kind == "entities" else dict):
+        raise InputError('all records need "entities" as a list, or all need "fields" as an object')
+    pages = [
+        record_as_given(page) for page in record.get("pages", [record]) if "words" in page or not record.get("pdf")
+    ]
+    for entity in record.get("entities", []):
+        if not (isinstance(entity.get("label"), str) and "words" in entity and pages):
+            raise InputError('each entity needs a "label" and "words"')
+        checked_words(entity, len(pages[0].words))
+    if not all(len(link) == 2 and {*link} <= {*range(len(record["entities"]))} for link in record.get("links", [])):
+        raise InputError("each link must be the indices of two entities")
+
+
+def read_field_records(folder: Path, split: str) -> list[Record]:
+    """Empty for a set of tables."""
+    records = [record for record in read_records(folder, split) if "entities" in record or "fields" in record]
+    for number, record in enumerate(records, 1):
+        try:
+            check_record(record, "entities" if "entities" in records[0] else "fields")
+        except (InputError, TypeError, AttributeError) as error:
+            raise InputError(f"{folder}, record {record.get('id', number)}: it is not valid: {error}") from error
+    return records
+
+
 def read_set(folder: Path, split: str, mapping: SetMapping) -> list[AnnotatedPage]:
     """A set of any kind. One of tables whose `document_type` is "other" is taken to have no fields."""
-    if not (records := list(filter(has_fields, read_records(folder, split)))):
+    if not (records := read_field_records(folder, split)):
         pairs: list[Record] | None = [] if mapping.document_type == "other" else None
         pages = read_annotated_pages(folder, split)
         return [replace(page, key_values=pairs, document_type=mapping.document_type) for page in pages]
-    try:
-        return [page for record in records for page in record_to_pages(record, mapping)]
-    except (InputError, KeyError, IndexError) as error:
-        raise InputError(f"{folder}: a record of its {split} split is not valid: {error}") from error
+    return [page for record in records for page in record_to_pages(record, mapping)]

@@ -90,7 +90,14 @@ class Recipe:
         if self.stages and self.stages[0].replay:
             raise ValueError("the first stage has nothing to replay")
         check_names(self.config, SpatialModernBertConfig)
-        SpatialModernBertConfig.from_preset(self.preset, **self.config)
+        config = SpatialModernBertConfig.from_preset(self.preset, **self.config)
+        if unused := self.mappings.keys() - {*self.sets}:
+            raise ValueError(f"there is a mapping for {min(unused)!r}, but no stage uses that set")
+        mapped = {label for mapping in self.mappings.values() for label in mapping.labels.values()}
+        if (self.backbone or "labels" in self.config) and (unknown := mapped - {"", "number", *(config.labels or [])}):
+            raise ValueError(f"a mapping leads to {min(unknown)!r}, which is not one of the model's labels")
+        if self.start and "labels" in self.config and not any(stage.fields for stage in self.stages):
+            raise ValueError("new labels need a stage with fields = true")
 
     @property
     def sets(self) -> list[str]:
@@ -112,5 +119,5 @@ def read_recipe(name_or_path: str | Path) -> Recipe:
         augmentation = Augmentation(**settings.pop("augmentation", {}))
         mappings = {name: SetMapping(**mapping) for name, mapping in settings.pop("mappings", {}).items()}
         return Recipe(**settings, stages=stages, augmentation=augmentation, mappings=mappings)
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, AttributeError) as error:
         raise InputError(f"{name_or_path}: it is not a valid recipe: {error}") from error

@@ -73,6 +73,10 @@ def run_stages(recipe: Recipe, output: Path, data: Path) -> None:
     content = Content.from_folder(data, recipe.grid_sets, recipe.prose_set, recipe.product_set)
     set_seed(recipe.seed)
     model, processor = start_model(recipe)
+    for name in (name for stage in stages if stage.fields for name in stage.real_sets):
+        for label in {pair["label"] for page in real_pages(name) for pair in page.key_values or []} - {None}:
+            if label not in processor.labels:
+                raise InputError(f"{name}: {label!r} is not one of the model's labels. Map it, or set labels in config")
     for number, stage in enumerate(stages, 1):
         folder = output / f"stage-{number}"
         choose_what_learns(model, recipe, stage)
