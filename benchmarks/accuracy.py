@@ -2,6 +2,7 @@
 
 import argparse
 from pathlib import Path
+from statistics import fmean
 
 import fine_tunes
 import scans
@@ -45,13 +46,16 @@ def print_fields(data: Path, model: str | None) -> None:
     pipeline, mappings = spatial_modernbert.load(model), read_recipe("compact").mappings
     measures = ["field_accuracy", "value_accuracy", "exact_match", "levenshtein_similarity"]
     measures += ["line_item_recall", "line_item_precision"]
-    print(f"| set | fields | {' | '.join(measures)} |\n" + "| --- " * 8 + "|")
+    print(f"| set | fields | {' | '.join(measures)} | with a value |\n" + "| --- " * 9 + "|")
     by_label = []
     for name in ("invoices", "sroie", "deepform"):
         mapping = mappings.get(name, SetMapping())
-        scores = score_set(pipeline, data / name, "dev", mapping, *predict_set(pipeline, data / name))
+        predictions, records = predict_set(pipeline, data / name)
+        scores = score_set(pipeline, data / name, "dev", mapping, predictions, records)
+        found = [field for document in predictions for field in document.get("fields", {}).values()]
+        settled = fmean(field["value"] is not None for field in found if field["value_type"] != "text")
         figures = [f"{100 * scores[measure]:.1f}" if measure in scores else "" for measure in measures]
-        print(f"| `{name}` | {scores['fields']} | {' | '.join(figures)} |", flush=True)
+        print(f"| `{name}` | {scores['fields']} | {' | '.join(figures)} | {100 * settled:.1f} |", flush=True)
         shares = (f"`{label}` {100 * share:.1f}" for label, share in scores["exact_match_by_label"].items())
         by_label.append(f"| `{name}` | {', '.join(shares)} |")
     print("\n| set | exact match by field |\n| --- | --- |", *by_label, sep="\n")

@@ -17,8 +17,13 @@ from spatial_modernbert.training.field_sets import SetMapping
 from spatial_modernbert.training.recipe import Recipe, Stage
 from spatial_modernbert.training.run import train
 
-# Steps, and pages a step.
-RUNS = {"cord_r": (1000, 24), "funsd_ec": (600, 6), "funsd": (600, 6)}
+FORMS = (900, 6, 2e-3, {"mlp_dropout": 0.25, "embedding_dropout": 0.25, "span_loss_weight": 1.0})
+# Steps, pages a step, learning rate and changes to the config; chosen on dev.
+RUNS: dict[str, tuple[int, int, float, dict[str, Any]]] = {
+    "cord_r": (800, 24, 1e-3, {"mlp_dropout": 0.1, "embedding_dropout": 0.1}),
+    "funsd_ec": FORMS,
+    "funsd": FORMS,
+}
 AUGMENTATION = Augmentation(
     box_noise=1.5,
     box_noise_share=0.7,
@@ -33,10 +38,10 @@ AUGMENTATION = Augmentation(
 
 def fine_tune(data: Path, name: str, start: str, output: Path) -> Path:
     labels = sorted({entity["label"] for record in read_records(data / name, "train") for entity in record["entities"]})
-    steps, pages = RUNS[name]
+    steps, pages, rate, config = RUNS[name]
     trainer: dict[str, Any] = {
         "bf16": True,
-        "learning_rate": 1e-3,
+        "learning_rate": rate,
         "weight_decay": 0.05,
         "warmup_steps": 30,
         "save_steps": steps,
@@ -44,7 +49,9 @@ def fine_tune(data: Path, name: str, start: str, output: Path) -> Path:
     trainer |= {"disable_tqdm": True, "logging_strategy": "no"}
     stage = Stage(steps, pages, {name: 1}, fields=True, optimizer="muon", trainer=trainer)
     return train(
-        Recipe("compact", [stage], start=start, config={"labels": labels}, augmentation=AUGMENTATION), output, data
+        Recipe("compact", [stage], start=start, config=config | {"labels": labels}, augmentation=AUGMENTATION),
+        output,
+        data,
     )
 
 

@@ -63,6 +63,8 @@ def measure(command: list[str], *, whole_process: bool) -> tuple[float, float, f
 
 
 def write_inputs(folder: Path) -> None:
+    import pypdfium2
+
     from spatial_modernbert.publishing import publish
     from spatial_modernbert.training.generator import draw_pdf, generate_page
 
@@ -70,6 +72,11 @@ def write_inputs(folder: Path) -> None:
     canvases = [generate_page(f"speed-{number}") for number in range(500)]
     for count in (1, 50, 500):
         (folder / f"{count}.pdf").write_bytes(draw_pdf(canvases[:count]))
+    bills = [generate_page(f"speed-{number}", business_share=1) for number in range(200)]
+    (folder / "bills.pdf").write_bytes(draw_pdf(bills))
+    first, *others = (page.render(200 / 72).to_pil() for page in pypdfium2.PdfDocument(draw_pdf(bills[:10])))
+    first.save(folder / "1.tiff", compression="tiff_lzw")
+    first.save(folder / "10.tiff", compression="tiff_lzw", save_all=True, append_images=others)
     rng = Random(0)
     for count in (450, 4500, 12000):
         boxes = [
@@ -112,6 +119,14 @@ def report(folder: Path, real: Job, peer_python: str | None) -> None:
     for interface, counts in (("extract()", (50, 500)), ("command", (1, 500))):
         for count in counts:
             line(f"{count} generated", interface, {str(folder / f"{count}.pdf"): list(range(1, count + 1))})
+    for interface in ("extract()", "pipeline", "command"):
+        line("200 generated business pages", interface, {str(folder / "bills.pdf"): list(range(1, 201))})
+    for interface, count in (("command", 1), ("extract()", 10)):
+        line(
+            f"{count} of those scanned at 200 dpi",
+            interface,
+            {str(folder / f"{count}.tiff"): list(range(1, count + 1))},
+        )
     for count in (450, 4500, 12000):
         line(f"one table of {count:,} words", "extract()", {str(folder / f"{count}.json"): [1]})
     if peer:

@@ -19,14 +19,15 @@ def beside_the_example(tmp_path, monkeypatch):
 
 
 def test_the_readme_shows_what_its_command_prints():
-    assert run("extract", "examples/report.pdf").stdout.strip() == blocks("README.md", "text")[0].strip()
+    assert run("extract", "examples/invoice.jpg").stdout.strip() == blocks("README.md", "text")[0].strip()
 
 
 @pytest.mark.parametrize(
     ("page", "check"),
     [
-        ("README.md", lambda names: names["document"].tables[0].n_rows == 8),
+        ("README.md", lambda names: names["document"].tables[0].n_rows == 4),
         ("docs/usage.md", lambda names: names["table"].cells[0].words),
+        ("docs/fields.md", lambda names: str(names["document"].fields["total_amount"].value) == "1996.80"),
         ("docs/model.md", lambda names: "grid_labels" in names["inputs"]),
         ("docs/training.md", lambda names: names["pdf"].startswith(b"%PDF")),
     ],

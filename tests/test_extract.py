@@ -34,15 +34,14 @@ def test_the_example_report(report_pdf):
 
 def test_the_output_format():
     document = json.loads(json.dumps(extract(ORDER).to_dict()))
-    (table,) = document.pop("tables")
+    (table,), items = document.pop("tables"), document.pop("line_items")
+    assert document.pop("document_type") in ("invoice", "purchase_order", "receipt")
     assert document == {
         "format_version": 1,
         "source": None,
-        "document_type": None,
         "pages": [{"page": 1, "width": 480.0, "height": 195.0, "text_source": "words", "error": None}],
         "key_values": [],
         "fields": {},
-        "line_items": [],
         "checks": [],
     }
     cell = table.pop("cells")[-1]
@@ -51,7 +50,7 @@ def test_the_output_format():
         "regions": [{"page": 1, "bbox": [50, 60, 380, 130]}],
         "n_rows": 5,
         "n_cols": 4,
-        "row_roles": ["header", None, None, None, None],
+        "row_roles": ["header", "item", "item", "item", "item"],
     } | dict.fromkeys(["title", "scale", "currency"])
     placed = {
         "row": 4,
@@ -62,8 +61,10 @@ def test_the_output_format():
         "page": 1,
         "bbox": [355, 120, 380, 130],
     }
-    meaning = {"value": "11.00", "value_type": "number", "label": None}
+    meaning = {"value": "11.00", "value_type": "number", "label": "amount"}
     assert cell == placed | meaning | dict.fromkeys(["kind", "parent", "caption"])
+    assert 0.5 < items[-1]["amount"].pop("confidence") <= 1
+    assert items[-1]["amount"] == {key: placed[key] for key in ("text", "page", "bbox")} | meaning
 
 
 @pytest.mark.parametrize("rotation", [0, 90, 180])

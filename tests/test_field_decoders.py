@@ -1,5 +1,6 @@
 """The field decoders on perfect model output, and the choices that are made for a whole document."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 import numpy as np
@@ -18,13 +19,14 @@ from spatial_modernbert.inference.decode_fields import (
 )
 from spatial_modernbert.inference.decode_tags import tags_to_tables
 from spatial_modernbert.inference.field_targets import ITEM, KEY, ROLE, ROLES, SPAN, fields_to_targets
-from spatial_modernbert.inference.fields import choose_type, fill_fields
+from spatial_modernbert.inference.fields import choose_type, fill_fields, finish
 from spatial_modernbert.inference.grid import FoundCell
 from spatial_modernbert.inference.layout import page_to_layout
 from spatial_modernbert.inference.line_items import parts_to_item, with_rows_completed
 from spatial_modernbert.inference.span_edges import with_whole_spans
 from spatial_modernbert.inference.span_text import SpanWriter, split_off_key
 from spatial_modernbert.inference.targets import tables_to_targets, tag_names
+from spatial_modernbert.inference.values import Evidence
 from spatial_modernbert.inference.words_reader import record_to_page
 from spatial_modernbert.training.annotated import AnnotatedPage
 from spatial_modernbert.training.generator import generate_page
@@ -291,3 +293,25 @@ def test_a_sure_total_stays_although_a_doubtful_one_adds_up():
     pairs = [amount("subtotal", "100", 0.9, 0), amount("tax_amount", "20", 0.9, 1)]
     pairs += [amount("total_amount", "120", 0.5, 2), amount("total_amount", "135", 0.99, 3)]
     assert chosen(pairs)["total_amount"] == "135"
+
+
+def test_a_barcode_is_the_code_only_where_there_is_no_other():
+    assert row_to_item(["4006381333931", "RP-220"], ("item_code", 0.9), ("item_code", 0.6)) == ["RP-220"]
+    assert row_to_item(["4006381333931"], ("item_code", 0.9)) == ["4006381333931"]
+
+
+def test_a_tax_in_brackets_beside_a_positive_total_has_no_value():
+    tax = replace(amount("tax_amount", "-20", 0.9, 0), text="(20)")
+    assert chosen([tax, amount("total_amount", "120", 0.9, 1)])["tax_amount"] == "(20)" and tax.value is None
+
+
+@pytest.mark.parametrize(("label", "kind", "count"), [("vendor_name", "other", 0), ("invoice_number", "invoice", 1)])
+def test_a_name_alone_does_not_make_an_invoice(label, kind, count):
+    document = Document(source=None, pages=[], tables=[], key_values=[amount(label, "17", 0.9, 0)])
+    finish(document, [BILL], [], Evidence())
+    assert (document.document_type, len(document.fields)) == (kind, count)
+
+
+def test_a_sum_that_includes_the_tax_is_not_the_tax():
+    pairs = [amount("tax_amount", "64.13", 0.9, 0), amount("total_amount", "64.15", 0.9, 1)]
+    assert chosen([*pairs, amount("tax_amount", "3.63", 0.6, 2)])["tax_amount"] == "3.63"

@@ -5,12 +5,15 @@ import runpy
 import pytest
 
 from spatial_modernbert.metric import letters_and_digits, score_tables
-from spatial_modernbert.training.evaluation import predict_set
+from spatial_modernbert.training.evaluation import predict_set, score_set
+from spatial_modernbert.training.field_sets import SetMapping
+from spatial_modernbert.training.recipe import read_recipe
 
 
 @pytest.mark.parametrize(("name", "least_f1", "least_exact"), [("icdar2013", 99, 80), ("tagged_reports", 98.5, 67)])
 def test_accuracy_holds_and_both_scorers_agree(shipped, shared, name, least_f1, least_exact):
     predictions, references = predict_set(shipped, shared / "data" / name)
+    assert not any(prediction["fields"] or prediction["line_items"] for prediction in predictions)
     pairs = [
         (reference["tables"], prediction["tables"])
         for reference, prediction in zip(references, predictions, strict=True)
@@ -22,3 +25,18 @@ def test_accuracy_holds_and_both_scorers_agree(shipped, shared, name, least_f1, 
         theirs["f1"],
         theirs["exact"],
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "least"),
+    [
+        ("invoices", {"exact_match": 0.9, "line_item_recall": 0.85}),
+        ("sroie", {"total_amount": 0.95, "invoice_date": 0.95}),
+        ("deepform", {"total_amount": 0.9, "number": 0.9}),
+    ],
+)
+def test_field_accuracy_holds(shipped, shared, name, least):
+    folder, mapping = shared / "data" / name, read_recipe("compact").mappings.get(name, SetMapping())
+    scores = score_set(shipped, folder, "dev", mapping, *predict_set(shipped, folder))
+    scores |= scores["exact_match_by_label"]
+    assert {measure: scores[measure] for measure, share in least.items() if scores[measure] < share} == {}

@@ -114,7 +114,7 @@ def links_to_fields(tags: Array, roles: Array, links: Links, labels: Sequence[st
     roots = np.sqrt(classes[members])
     groups = cluster(near(links("same_span", members) * np.sqrt(roots @ roots.T), page.boxes[members], unit))
     mean, hulls = averager(groups), group_hulls(page.boxes[members], groups)
-    spans, span_roles = [], np.zeros(len(hulls), int)
+    spans, span_roles = list[FoundSpan](), np.zeros(len(hulls), int)
     for words, chances, role_chances in zip(
         split_by(groups, members), mean @ classes[members], mean @ roles[members], strict=True
     ):

@@ -13,7 +13,7 @@ from .configuration_spatial_modernbert import LABELS
 from .document import Document, KeyValue
 from .value_glyphs import fold_glyphs
 from .value_numbers import text_to_figure
-from .values import NUMBER_LABELS, Evidence, fill_values
+from .values import DATE_LABELS, NUMBER_LABELS, Evidence, fill_values
 
 OTHER = "other"
 OPENING_PAGES = 3  # an invoice may follow a cover letter
@@ -21,6 +21,7 @@ SUM_FIELDS = ("subtotal", "tax_amount", "total_amount")
 ADDING_UP = 0.5  # log odds that sums which add up have over sums which do not
 REPEATED, FIRST = 0.05, 0.4  # likewise
 PARTY_FIELDS = [("vendor_name", "customer_name"), ("vendor_tax_id", "customer_tax_id")]
+PARTICULARS = {*NUMBER_LABELS, *DATE_LABELS, "invoice_number", "po_number", "account_number", "iban"}
 ROUNDING = Decimal("0.01")
 
 
@@ -74,6 +75,15 @@ def part_parties(ranked: dict[str, list[tuple[KeyValue, float]]]) -> None:
             ranked[label] = [own for own in ranked.get(label, []) if own[1] > rivals.get(identity(own[0]), -math.inf)]
 
 
+def rule_out_large_taxes(ranked: dict[str, list[tuple[KeyValue, float]]]) -> None:
+    """The figure beside "Total incl. VAT" is no tax. No rate makes the tax over half of the total."""
+    total = next((pair.value for pair, _ in ranked.get("total_amount", [])), None)
+    if isinstance(total, Decimal) and total:
+        for pair, _ in ranked.get("tax_amount", []):
+            pair.label = None if isinstance(pair.value, Decimal) and 2 * abs(pair.value) > abs(total) else pair.label
+        ranked["tax_amount"] = [scored for scored in ranked.get("tax_amount", []) if scored[0].label]
+
+
 def adds_up(subtotal: KeyValue, tax: KeyValue, total: KeyValue) -> bool:
     values = [pair.value for pair in (subtotal, tax, total) if isinstance(pair.value, Decimal)]
     return len(values) == 3 and bool(values[1]) and abs(values[0] + values[1] - values[2]) <= ROUNDING
@@ -115,6 +125,7 @@ def fill_fields(document: Document, guesses: Sequence[KeyValue]) -> None:
             by_label.setdefault(pair.label, []).append(pair)
     ranked = {label: rank_values(pairs) for label, pairs in by_label.items()}
     part_parties(ranked)
+    rule_out_large_taxes(ranked)
     fields = {label: values[0][0] for label, values in ranked.items() if values}
     for label, pair in choose_sums(ranked, guesses).items():
         place = next(
@@ -127,6 +138,9 @@ def fill_fields(document: Document, guesses: Sequence[KeyValue]) -> None:
         if rival := next((other for other, _ in ranked.get(label, []) if identity(other) != identity(pair)), None):
             pair.confidence = round(pair.confidence * (1 - rival.confidence / 2), 3)
     total = fields.get("total_amount") or fields.get("amount_due") or fields.get("closing_balance")
+    tax = fields.get("tax_amount")
+    if tax and "(" in tax.text and total and isinstance(total.value, Decimal) and total.value > 0:
+        tax.value = None  # the brackets may only say that it is included
     if "currency" not in fields and total and (currency := currency_of(total)):
         fields["currency"] = currency
         document.key_values.insert(document.key_values.index(total), currency)
@@ -142,6 +156,9 @@ def finish(
     sure = {pair.label for pair in document.key_values if pair.confidence > 0.9}
     is_bill = "total_amount" in sure and not sure.isdisjoint(("invoice_number", "po_number"))
     document.document_type = choose_type([chances for chances in types if chances], has_number_and_total=is_bill)
+    labels = {pair.label for pair in document.key_values if pair.confidence > 0.6}
+    if document.document_type and not document.line_items and labels.isdisjoint(PARTICULARS):
+        document.document_type = OTHER  # names and addresses alone make a letter or a contract
     if document.document_type == OTHER:
         drop_business_labels(document)
         guesses = []

@@ -18,6 +18,7 @@ from .span_text import SpanWriter
 
 QUANTITY_TIMES_PRICE = re.compile(r"(\d+) ?[xX×*@] ?(\D{0,3}\d[\d.,]*)")
 QUANTITY_AND_UNIT = re.compile(r"([\d.,]+) ?(?:[xX×]|([^\W\d]+))")
+BARCODE = re.compile(r"\d{12,14}\W?")
 LEAST_ODDS = 0.35  # against the likeliest figure for each label
 PRODUCT_LABELS = ("quantity", "unit_price", "amount")
 
@@ -53,9 +54,23 @@ def with_product_chosen(parts: list[FoundSpan], writer: SpanWriter) -> list[Foun
     return chosen + [part for part in parts if part not in best and part.label not in PRODUCT_LABELS]
 
 
+def without_barcodes(parts: list[FoundSpan], writer: SpanWriter) -> list[FoundSpan]:
+    """A barcode is the item's code only where it has no other."""
+    codes = [part for part in parts if part.label == "item_code"]
+    rest = [
+        replace(part, words=[word for word in part.words if not BARCODE.fullmatch(writer.page.words[word])])
+        for part in codes
+    ]
+    rest = [part for part in rest if part.words and re.search(r"\d", writer.text(part.words))]
+    return [part for part in parts if part not in codes] + (rest or codes)
+
+
 def parts_to_item(parts: list[FoundSpan], writer: SpanWriter) -> dict[str, Span]:
     """The lines of a description are joined. Of two others with one label, the surer counts, and as less sure."""
-    parts = sorted(with_product_chosen(list(filter(writer.is_plausible, parts)), writer), key=writer.place)
+    parts = sorted(
+        with_product_chosen(without_barcodes(list(filter(writer.is_plausible, parts)), writer), writer),
+        key=writer.place,
+    )
     item: dict[str, Span] = {}
     for label in dict.fromkeys(part.label or "" for part in parts):
         best, *others = sorted((part for part in parts if part.label == label), key=lambda part: -part.confidence)

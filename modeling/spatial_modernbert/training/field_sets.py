@@ -92,7 +92,7 @@ def values_to_pairs(page: Page, values: Mapping[str, str]) -> list[Record]:
 def entities_to_pairs(record: Record) -> list[Record]:
     entities = record["entities"]
     keyed = [(value, entities[key]["words"]) for key, value in record.get("links", [])]
-    alone = [(index, []) for index in sorted({*range(len(entities))} - {value for value, _ in keyed})]
+    alone = [(index, list[int]()) for index in sorted({*range(len(entities))} - {value for value, _ in keyed})]
     return [
         {"label": entities[index]["label"], "words": entities[index]["words"], "key_words": key}
         for index, key in alone + keyed

@@ -106,7 +106,9 @@ def set_head(flow: Flow, author: Author, parties: Sequence[Party], title: Block,
             addresses.insert(flow.chance(0.25), headed_block(author, issuer, issuer.role))
     else:
         addresses = [window_block(author, recipient, issuer if sender_line else None)]
-    addresses += [headed_block(author, party, party.role) for party in others]
+    for party in others:  # an agent's or a branch's address may follow the recipient's without a heading
+        bare = not headed and party.role == "other_party" and flow.chance(0.6)
+        addresses.append(window_block(author, party, None) if bare else headed_block(author, party, party.role))
     rest = addresses
     for block in blocks:
         rest.insert(rng.choice([0, len(rest), rng.randint(0, len(rest))]), block)

@@ -66,7 +66,7 @@ class Invoice:
         )
         text = text.upper() if author.chance(0.4) else text
         if not with_number:
-            return " ".join(text.upper()) if author.chance(0.03) and " " not in text else text
+            return " ".join(text.upper()) if author.chance(0.1) and " " not in text else text
         signs = {
             "de": ["Nr. ", "Nr. ", "Nr.: "],
             "fr": ["n° ", "N° ", "n°", "N° : "],
@@ -129,7 +129,7 @@ class Invoice:
             parties.append(rng.choice([elsewhere, replace(self.customer, role="ship_to")]))
         parties += [
             Party.invent(author, "other_party", person_share=0.3)
-            for _ in range(rng.choice([0] * (1 if author.crowded else 20) + [1, 2]))
+            for _ in range(rng.choice([0] * (1 if author.crowded else 12) + [1, 2]))
         ]
         title = self.title(with_number=number_in_title, with_date=date_in_title) * (number_in_title or chance(0.95))
         set_head(flow, author, parties, title_block(title), blocks)
@@ -161,7 +161,7 @@ class Invoice:
 
     def set_items(self, flow: Flow, style: TableStyle, *, first: bool, lines: list[Line] | None) -> bool:
         """`lines` are the totals, or None on a page that the table runs off. Says whether it took them in."""
-        table = ItemTable(self.author, self.deal, plain=flow.chance(0.35 if self.wordy else 0.07))
+        table = ItemTable(self.author, self.deal, plain=flow.chance(0.45 if self.wordy else 0.07))
         if flow.chance(0.45 if not first or len(table.names) == 2 else 0.98):
             table.add_header()
         table.add_body(carried_in=not first and flow.chance(0.3))
@@ -190,6 +190,12 @@ class Invoice:
             flow.skip(1, 2.5)
         if flow.chance(0.08):  # the summary of tax is all the totals there are
             set_table(flow, tax_summary(author, self.deal, whole=True), plain, RIGHT)
+            summary = None
+        elif summary == "after" and len(lines) > 2 and flow.chance(0.5):  # the summary stands among the totals
+            set_totals(flow, author, lines[:1], style)
+            set_table(flow, tax_summary(author, self.deal), plain, LEFT)
+            flow.skip(0.2, 1.5)
+            set_totals(flow, author, [line for line in lines[1:] if line[2] != "tax_amount" or flow.chance(0.4)], style)
             summary = None
         elif summary != "beside" and flow.chance(0.3):
             set_totals(flow, author, lines, style)

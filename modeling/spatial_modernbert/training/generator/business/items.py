@@ -47,7 +47,7 @@ MOVES = [
     (0.06, "tax_rate", "quantity"),
     (0.2, "tax_rate", None),
     (0.1, "item_code", "quantity"),
-    (0.5, "barcode", "description"),
+    (0.6, "barcode", "description"),
     (0.2, "other_code", "item_code"),
 ]
 
@@ -189,6 +189,8 @@ class ItemTable:
                 elif name == "list_price" and author.chance(0.3):
                     text = author.say("column.price")
                 text += suffix * name.endswith(("amount", "price"))
+                if name == "barcode" and "item_code" in self.names and author.chance(0.2):
+                    text = author.key("column.item_code")
                 headers.append(author.canvas.mark(text, "column", self.label(lane[0])))
             texts[col] = "\n".join(headers)
         self.add_row(texts, header=True)

@@ -51,7 +51,7 @@ def total_lines(author: Author, deal: Deal, kind: str) -> list[Line]:
     changes = [line for line in changes if line[1] or (with_zeros and chance(0.7))]
     net: Line = (key("subtotal"), deal.net, "subtotal")
     taxes = tax_lines(author, deal) * (bool(deal.tax) or chance(0.5))
-    total_term = "order_total" if kind == "purchase_order" else "total" if deal.paid or chance(0.85) else "amount_due"
+    total_term = "order_total" if kind == "purchase_order" else "total" if deal.paid or chance(0.8) else "amount_due"
     total: Line = (key(total_term), deal.total, "total_amount")
     if deal.tax_included:
         lines = [(key("lines_total"), deal.lines_total, None)] * (bool(changes) or chance(0.4)) + changes
@@ -183,8 +183,8 @@ def set_totals(flow: Flow, author: Author, lines: list[Line], style: TableStyle)
     rng, pairs = flow.rng, lines_to_pairs(author, lines)
     style = replace(style, ruling=rng.choice([style.ruling, "none", "none", "accounts"]), overflowing_details=False)
     style = replace(style, fill=rng.choice([1, rng.random()]), stub_align=style.total_align, stub_share=0.9)
-    if len(pairs) < 2 or flow.chance(0.13):
-        align = rng.choice([LEFT, RIGHT, None])
+    if len(pairs) < 2 or flow.chance(0.15):
+        align = rng.choice([LEFT, LEFT, RIGHT, None])
         for key, value in pairs:
             font = flow.font.scaled(rng.choice([1, 1, 1.2]), bold=flow.chance(0.4))
             if align is None:
