@@ -112,7 +112,8 @@ def links_to_fields(tags: Array, roles: Array, links: Links, labels: Sequence[st
         return FoundFields()
     # A code and a name in one cell are two spans, so words that differ in label hold together less.
     roots = np.sqrt(classes[members])
-    groups = cluster(near(links("same_span", members) * np.sqrt(roots @ roots.T), page.boxes[members], unit))
+    alike = np.einsum("ik,jk->ij", roots, roots)  # `@` would wake BLAS threads, which then spin on the other cores
+    groups = cluster(near(links("same_span", members) * np.sqrt(alike), page.boxes[members], unit))
     mean, hulls = averager(groups), group_hulls(page.boxes[members], groups)
     spans, span_roles = list[FoundSpan](), np.zeros(len(hulls), int)
     for words, chances, role_chances in zip(
