@@ -38,12 +38,12 @@ def make_pdf(*drawings, size=(612, 792), **options):
     return file.getvalue()
 
 
-def draw_rows(canvas, rows=ORDER_ROWS):
+def draw_rows(canvas, rows=ORDER_ROWS, left=80, top=700, rights=(300, 380, 460), rule=696):
     for index, row in enumerate(rows):
-        canvas.drawString(80, 700 - 16 * index, row[0])
+        canvas.drawString(left, top - 16 * index, row[0])
         for col, text in enumerate(row[1:]):
-            canvas.drawRightString(300 + 80 * col, 700 - 16 * index, text)
-    canvas.line(80, 696, 460, 696)
+            canvas.drawRightString(rights[col], top - 16 * index, text)
+    canvas.line(left, rule, rights[-1], rule)
 
 
 def draw_picture(canvas):

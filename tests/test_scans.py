@@ -38,11 +38,7 @@ INSTALL = 'and OCR is not installed. Run: pip install "spatial-modernbert[ocr]"'
 
 
 def draw_table(canvas, rows=ORDER_ROWS):
-    for index, row in enumerate(rows):
-        canvas.drawString(20, 100 - 16 * index, row[0])
-        for col, text in enumerate(row[1:]):
-            canvas.drawRightString(160 + 60 * col, 100 - 16 * index, text)
-    canvas.line(20, 95, 280, 95)
+    draw_rows(canvas, rows, left=20, top=100, rights=(160, 220, 280), rule=95)
 
 
 def scan(draw=draw_table):

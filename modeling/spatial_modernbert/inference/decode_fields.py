@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from .configuration_spatial_modernbert import COLUMN_LABELS, FIELD_LABELS, LABELS
-from .decode_links import Links, averager, between_groups, cluster
+from .decode_links import Links, averager, between_groups, cluster, split_by
 from .decode_tags import distance
 from .field_targets import COLUMN_ROLE, ITEM_ROLE, KEY_ROLE, OTHER_ROLE, VALUE_ROLE
 from .grid import FoundTable
@@ -60,10 +60,6 @@ def near(chances: Array, boxes: Array, unit: float) -> Array:
     """That far apart, the model's waves can line up by accident."""
     far = boxes[:, 1:2] - boxes[:, 3] > FARTHEST_PART * unit
     return np.where(far | far.T, 0, chances)
-
-
-def split_by(groups: Array, members: Array) -> list[Array]:
-    return np.split(members[np.argsort(groups, kind="stable")], np.cumsum(np.bincount(groups))[:-1])
 
 
 def role_of(label: str | None, roles: Array) -> int:

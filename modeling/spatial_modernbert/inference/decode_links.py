@@ -26,6 +26,10 @@ def cluster(chances: Array) -> Array:
     return fcluster(linkage(1 - squareform(chances, checks=False).clip(max=1), "average"), 0.5, "distance") - 1
 
 
+def split_by(groups: Array, members: Array) -> list[Array]:
+    return np.split(members[np.argsort(groups, kind="stable")], np.cumsum(np.bincount(groups))[:-1])
+
+
 def averager(groups: Array) -> csr_array:
     """[groups, items]: multiplying by it gives each group's mean."""
     return csr_array(
@@ -99,7 +103,7 @@ def words_to_cells(members: Array, flags: Array, links: Links, page: Page) -> Fo
     whole = together.diagonal().copy()
     np.fill_diagonal(together, 0)
     confidences = np.min([cell_flags[:, 0], whole, 1 - together.max(1), row_chances, col_chances], 0)
-    words = np.split(members[np.argsort(cells, kind="stable")], np.cumsum(np.bincount(cells))[:-1])
+    words = split_by(cells, members)
     return settle_cells(map(FoundCell, (group.tolist() for group in words), rows, cols, confidences.tolist()))
 
 

@@ -59,10 +59,12 @@ class Reading:
             present = torch.ones(hidden.shape[:2], dtype=torch.bool, device=hidden.device)
             self.output |= self.model.field_outputs(hidden, present, self.inputs.get("anchors"))
         chances = self.output[f"{head}_logits"][0].float().softmax(-1).cpu().numpy()
-        if self.config.positions == "words":
-            return chances
+        return chances if self.config.positions == "words" else self.at_first_tokens(chances)
+
+    def at_first_tokens(self, values: Array) -> Array:
+        """From an entry for each token to one for each word."""
         words, firsts = np.unique(self.word_ids, return_index=True)
-        return chances[firsts[words >= 0]]
+        return values[firsts[words >= 0]]
 
     @property
     def links(self) -> Links:

@@ -91,12 +91,11 @@ def score_heads(pipeline: TableExtractionPipeline, pages: Sequence[AnnotatedPage
     tags: dict[str, tuple[list[Any], list[Any]]] = {}
     for annotated in (annotated for annotated in pages if annotated.page.words):
         reading, truth = Reading(model, processor, annotated.page), processor.encode(annotated.page, **annotated.truth)
-        words, firsts = np.unique(truth["word_ids"], return_index=True)
         for head, (key, names) in heads.items():
             if key in truth and head in model.config.learnt_heads:
                 said, wanted = tags.setdefault(head, ([], []))
                 said.append([names[tag] for tag in reading.chances(head).argmax(1)])
-                wanted.append([None if tag == IGNORE else names[tag] for tag in truth[key][firsts[words >= 0]]])
+                wanted.append([None if tag == IGNORE else names[tag] for tag in reading.at_first_tokens(truth[key])])
     return {f"{head}_head": score_tags(*both) for head, both in tags.items()}
 
 
