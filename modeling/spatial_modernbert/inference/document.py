@@ -55,6 +55,7 @@ class Table:
     n_cols: int
     title: str | None = None
     scale: str | None = None
+    scale_note: str | None = None
     currency: str | None = None
     confidence: float
     row_roles: list[str | None]
