@@ -1,0 +1,60 @@
+"""Figures as the checks reckon with them: their possible values, and how far rounding can move them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from .document import Span
+from .value_glyphs import fold_glyphs
+from .value_numbers import NIL, text_to_figure
+
+ZERO, ONE, HUNDRED = Decimal(0), Decimal(1), Decimal(100)
+PERCENTAGE = re.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,4})?) ?%")
+
+
+def number(span: Span | None) -> Decimal | None:
+    """Its value, with a lone dash as zero."""
+    if span is None:
+        return None
+    if isinstance(span.value, Decimal):
+        return span.value
+    return ZERO if NIL.fullmatch(fold_glyphs(span.text)) else None
+
+
+def readings(span: Span | None) -> list[Decimal]:
+    """Its value or, where that was left open, all that it could be. A rule holds if it does for one of them."""
+    if (value := number(span)) is not None:
+        return [value]
+    figure = span and text_to_figure(fold_glyphs(span.text).lstrip("xX× "))
+    if not figure:
+        return []
+    return [-size if figure.sign in ("-", "()") else size for size in dict.fromkeys(figure.readings.values())]
+
+
+def step(value: Decimal) -> Decimal:
+    """One unit of its last printed digit."""
+    return ONE.scaleb(int(value.as_tuple().exponent))
+
+
+def rounding(result: Decimal, terms: Iterable[Decimal]) -> Decimal:
+    """A sum of rounded terms misses its rounded result by less than this.
+
+    A term printed without its zero decimals, as 5 beside 7.25, was rounded no more coarsely than the result.
+    """
+    unit = step(result)
+    return (unit + sum(min(step(term), unit) for term in terms if term)) / 2
+
+
+def percentages(text: str) -> list[Decimal]:
+    return [Decimal(digits.replace(",", ".")) for digits in PERCENTAGE.findall(text)]
+
+
+def position(span: Span) -> tuple[int, float]:
+    return span.page, (span.bbox[1] + span.bbox[3]) / 2
+
+
+def shown(value: Decimal, like: Decimal | None = None) -> str:
+    """For a message, with the decimals of `like`."""
+    return f"{value:f}" if like is None else f"{value:.{max(0, -int(like.as_tuple().exponent))}f}"
