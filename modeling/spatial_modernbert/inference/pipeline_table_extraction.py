@@ -10,6 +10,7 @@ from typing import Any
 
 from transformers import Pipeline
 
+from .checks import run_checks
 from .configuration_spatial_modernbert import TASK
 from .document import Document, KeyValue, PageInfo
 from .fields import finish
@@ -114,6 +115,7 @@ class TableExtractionPipeline(Pipeline):
             others = len(document.pages) - 1
             raise InputError(page_errors(document)[0] + f". None of the {others + 1} pages can be read" * bool(others))
         finish(document, types, guesses, evidence)
+        document.checks = run_checks(document)
         if not words:
             for span in document.spans():
                 span.words = None
