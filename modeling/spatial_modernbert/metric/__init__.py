@@ -3,5 +3,14 @@
 from .field_scores import list_misses, score_fields
 from .table_scores import letters_and_digits, score_tables
 from .tag_scores import score_entities, score_tags
+from .tree_scores import score_trees
 
-__all__ = ["letters_and_digits", "list_misses", "score_entities", "score_fields", "score_tables", "score_tags"]
+__all__ = [
+    "letters_and_digits",
+    "list_misses",
+    "score_entities",
+    "score_fields",
+    "score_tables",
+    "score_tags",
+    "score_trees",
+]
