@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import accumulate, groupby
 
 from .check_outcomes import Outcome
-from .document import Document, KeyValue, Span
+from .document import Document, KeyValue, PageInfo, Span
 from .fields import choose_sums, identity, rank_values
 
 RULE = "the file holds one document"
@@ -24,6 +24,29 @@ class Bill:
     pairs: list[KeyValue]
     fields: dict[str, KeyValue]
     items: list[dict[str, Span]]
+    is_whole: bool  # no page is known to be missing
+
+
+@dataclass
+class Marks:
+    """What tells some pages from those of another document."""
+
+    number: KeyValue | None
+    total: KeyValue | None
+    printed: set[object]  # the values of all pairs
+    has_head: bool
+
+    @classmethod
+    def of(cls, pairs: Sequence[KeyValue], number_label: str) -> Marks:
+        has_head = any(pair.label in HEAD_LABELS for pair in pairs)
+        return cls(surest(pairs, number_label), surest(pairs, "total_amount"), set(map(identity, pairs)), has_head)
+
+    def add(self, later: Marks) -> None:
+        self.number, self.total = self.number or later.number, later.total or self.total
+        self.printed |= later.printed
+
+    def lacks(self, pair: KeyValue) -> bool:
+        return identity(pair) not in self.printed
 
 
 def surest(pairs: Sequence[KeyValue], label: str) -> KeyValue | None:
@@ -31,56 +54,57 @@ def surest(pairs: Sequence[KeyValue], label: str) -> KeyValue | None:
     return ranked[0][0] if ranked else None
 
 
-def is_printed(pair: KeyValue, others: Sequence[KeyValue]) -> bool:
-    return identity(pair) in map(identity, others)
-
-
-def starts_anew(earlier: Sequence[KeyValue], page: Sequence[KeyValue], later: Sequence[KeyValue], label: str) -> bool:
-    """Whether a page opens another document. `later` are its pairs and those up to the next total."""
-    old, new = surest(earlier, label), surest(page, label)
-    old_total, new_total = surest(earlier, "total_amount"), surest(later, "total_amount")
-    has_head = any(pair.label in HEAD_LABELS for pair in page)
-    # A later page may quote another number, but then beside its own, or with no head or total to go with it.
-    if old and new and not is_printed(old, page) and not is_printed(new, earlier):
-        return old.key == new.key or (has_head and bool(old_total and new_total))
-    if not (old_total and new_total and has_head) or old_total.key != new_total.key:
+def starts_anew(earlier: Marks, page: Marks, closing: Marks) -> bool:
+    """Whether a page opens another document. `closing` is the first page from there on that has a total."""
+    old, new, old_total, new_total = earlier.number, page.number, earlier.total, closing.total
+    # A later page may quote another number, but then beside its own, or with no head and total to go with it.
+    if old and new and page.lacks(old) and earlier.lacks(new):
+        return bool(old.key and old.key == new.key) or (page.has_head and bool(old_total and new_total))
+    if not (old_total and new_total and page.has_head) or old_total.key != new_total.key:
         return False
     # The total of a part is repeated in the summary of the whole, before or after it.
-    return not is_printed(new_total, earlier) and not is_printed(old_total, later)
+    return earlier.lacks(new_total) and closing.lacks(old_total)
 
 
 def number_label(document: Document) -> str:
     return "po_number" if document.document_type == "purchase_order" else "invoice_number"
 
 
+def is_unbroken(pages: Sequence[PageInfo]) -> bool:
+    """None was left out between them, and each could be read."""
+    return all(not page.error and page.page == pages[0].page + place for place, page in enumerate(pages))
+
+
 def document_to_bills(document: Document) -> list[Bill]:
     by_page: dict[int, list[KeyValue]] = {page.page: [] for page in document.pages}
     for pair in document.key_values:
         by_page.setdefault(pair.page, []).append(pair)
-    ahead: dict[int, list[KeyValue]] = {}
-    closing: list[KeyValue] = []
-    for page in sorted(by_page, reverse=True):
-        closing = by_page[page] if surest(by_page[page], "total_amount") else closing
-        ahead[page] = closing
-    bills: list[Bill] = []
-    owners: dict[int, Bill] = {}
-    for page, pairs in sorted(by_page.items()):
-        if not bills or starts_anew(bills[-1].pairs, pairs, ahead[page], number_label(document)):
-            bills.append(Bill(document.document_type, [], [], {}, []))
-        bills[-1].pages.append(page)
-        bills[-1].pairs += pairs
-        owners[page] = bills[-1]
-    if len(bills) < 2:
-        return [
-            Bill(document.document_type, sorted(by_page), document.key_values, document.fields, document.line_items)
-        ]
+    marks = {page: Marks.of(pairs, number_label(document)) for page, pairs in sorted(by_page.items())}
+    closings = list(accumulate(reversed(marks.values()), lambda later, own: own if own.total else later))[::-1]
+    parts: list[tuple[list[int], Marks]] = []
+    for (page, own), closing in zip(marks.items(), closings, strict=True):
+        if not parts or starts_anew(parts[-1][1], own, closing):
+            parts.append(([], Marks(None, None, set(), False)))
+        parts[-1][0].append(page)
+        parts[-1][1].add(own)
+    infos, bills = {page.page: page for page in document.pages}, []
+    for pages, _ in parts:
+        pairs = [pair for page in pages for pair in by_page[page]]
+        has_start = pages[0] == 1 or marks[pages[0]].has_head
+        is_whole = has_start and is_unbroken([infos[page] for page in pages if page in infos])
+        fields = document.fields if len(parts) == 1 else best_pairs(pairs)
+        bills.append(Bill(document.document_type, pages, pairs, fields, [], is_whole))
+    owners = {page: bill for bill in bills for page in bill.pages}
     for item in filter(None, document.line_items):
-        owners[min(span.page for span in item.values())].items.append(item)
-    for bill in bills:
-        labels = {pair.label for pair in bill.pairs if pair.label}
-        ranked = {label: rank_values([pair for pair in bill.pairs if pair.label == label]) for label in labels}
-        bill.fields = {label: values[0][0] for label, values in ranked.items()} | choose_sums(ranked, [])
+        if bill := owners.get(min(span.page for span in item.values())):
+            bill.items.append(item)
     return bills
+
+
+def best_pairs(pairs: Sequence[KeyValue]) -> dict[str, KeyValue]:
+    labels = dict.fromkeys(pair.label for pair in pairs if pair.label)
+    ranked = {label: rank_values([pair for pair in pairs if pair.label == label]) for label in labels}
+    return {label: values[0][0] for label, values in ranked.items()} | choose_sums(ranked, [])
 
 
 def pages_text(pages: Sequence[int]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable
 from decimal import Decimal
@@ -10,8 +11,20 @@ from .document import Span
 from .value_glyphs import fold_glyphs
 from .value_numbers import NIL, text_to_figure
 
-ZERO, ONE, HUNDRED = Decimal(0), Decimal(1), Decimal(100)
+ZERO, ONE, CENT = Decimal(0), Decimal(1), Decimal("0.01")
 PERCENTAGE = re.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,4})?) ?%")
+
+# A row that is part of another, in the languages that the model learnt.
+OF_WHICH = re.compile(
+    r"^\W*(?:of which|o/w|thereof|in[ck]l(?:\b|ud|us|uy)|davon|darunter|darin|enthalten|dont\b|waarvan|di cui"
+    r"|de l[oa]s (?:cuales|que)|memo\b)",
+    re.IGNORECASE,
+)
+DEDUCTION = re.compile(
+    r"^\W*(?:less|minus|deduct|abz|moins|menos|meno\b|af\b)|\b(?:dis[ck](?:\b|ount|on)|rebate|coupon|voucher|saving"
+    r"|promo|rabat|nachlass|skonto|remise|korting|sconto|descuento)",
+    re.IGNORECASE,
+)
 
 
 def number(span: Span | None) -> Decimal | None:
@@ -45,6 +58,13 @@ def rounding(result: Decimal, terms: Iterable[Decimal]) -> Decimal:
     """
     unit = step(result)
     return (unit + sum(min(step(term), unit) for term in terms if term)) / 2
+
+
+def slip_odds(miss: Decimal, slack: Decimal) -> float:
+    """How much a miss looks like one wrong digit: 0 if not at all, 2 if chance would match it one time in a hundred."""
+    place = ONE.scaleb((abs(miss) + slack).adjusted())
+    rest = abs(miss - round(miss / place) * place)
+    return max(0.1, math.log10(place / (2 * rest + slack))) if rest < slack else 0.0
 
 
 def percentages(text: str) -> list[Decimal]:
