@@ -54,7 +54,7 @@ def test_an_impossible_name_costs_only_itself(order):
 
 
 def test_csv_parts_tables_with_a_blank_line(order):
-    result = run("extract", order, "--format", "csv")
+    result = run("extract", order, "--format", "csv", "--no-join")
     assert list(csv.reader(StringIO(result.stdout))) == [*ORDER_ROWS, [], *ORDER_ROWS]
 
 
@@ -82,6 +82,39 @@ def test_two_inputs_of_one_name_do_not_overwrite_each_other_or_an_input(order, t
     assert "would be overwritten" in run("extract", "order.json", "-o", "order.json").stderr
 
 
+@pytest.mark.parametrize(
+    ("name", "start"), [("a.xlsx", b"PK"), ("a.HTML", b"<!DOCTYPE"), ("a.md", b"# order.pdf"), ("a.png", b"\x89PNG")]
+)
+def test_each_export_is_chosen_by_its_suffix(order, name, start):
+    assert run("extract", "order.pdf", "--pages", "2", "-o", name).exit_code == 0
+    assert order.with_name(name).read_bytes().startswith(start)
+
+
+def test_a_batchs_rows_include_the_file_that_failed(order):
+    result = run("extract", "missing.pdf", "order.pdf", "--format", "documents")
+    assert result.exit_code == 1
+    assert [(row["source"], row["pages"], row["error"][:32]) for row in csv.DictReader(StringIO(result.stdout))] == [
+        ("missing.pdf", "0", "missing.pdf: it cannot be opened"),
+        ("order.pdf", "2", ""),
+    ]
+
+
+def test_a_folder_run_takes_no_earlier_output_for_an_input(order):
+    for output in (["--format", "overlay", "-o", "."], ["--pages", "1", "-o", "seen.png"], ["-o", "all.json"]) * 2:
+        assert run("extract", ".", *output).exit_code == 0
+    assert json.loads(order.with_name("all.json").read_text())["source"] == "order.pdf"
+    assert sorted(path.name for path in order.parent.glob("*.png")) == [
+        "order.tables-page-1.png",
+        "order.tables-page-2.png",
+        "seen.png",
+    ]
+
+
+def test_a_file_that_fails_does_not_pass_its_name_to_another(order):
+    run("extract", "gone/order.pdf", "order.pdf", "--format", "json", "-o", "out")
+    assert [path.name for path in order.with_name("out").iterdir()] == ["order-2.tables.json"]
+
+
 def test_a_run_that_reads_nothing_leaves_an_earlier_result(order):
     order.with_name("out.json").write_text("earlier")
     assert run("extract", "missing.pdf", "-o", "out.json").exit_code == 1
@@ -96,7 +129,10 @@ def test_a_run_that_reads_nothing_leaves_an_earlier_result(order):
         ["--model", "."],
         ["-o", "order.pdf/out.csv"],
         ["-o", "other.pdf"],
-        ["-o", "out.xlsx"],
+        ["-o", "out.xls"],
+        ["--format", "xlsx"],
+        ["--format", "overlay", "-o", "out.csv"],
+        ["--format", "json", "-o", "out.xlsx"],
     ],
 )
 def test_a_bad_option_gets_one_line(order, options):
@@ -110,7 +146,7 @@ def test_long_work_shows_a_bar_on_a_terminal(order, monkeypatch):
     monkeypatch.setattr(
         console, "Console", lambda **_: Console(file=screen, force_terminal=True, force_interactive=True)
     )
-    result = run("extract", order, "--format", "json")
+    result = run("extract", order, "--format", "json", "--no-join")
     assert "pages" in screen.getvalue() and "2/2" in screen.getvalue()
     assert len(json.loads(result.stdout)["tables"]) == 2
 

@@ -13,13 +13,16 @@ if TYPE_CHECKING:
     from .inference.reading import PageChoice, Source
 
 LAZY_NAMES = {
-    "InputError": "page",
-    "SpatialModernBertConfig": "configuration_spatial_modernbert",
-    "SpatialModernBertForTableExtraction": "modeling_spatial_modernbert",
-    "SpatialModernBertProcessor": "processing_spatial_modernbert",
-    "TableExtractionPipeline": "pipeline_table_extraction",
-    "UnreadableInputWarning": "pipeline_table_extraction",
-}
+    "InputError": "inference.page",
+    "SpatialModernBertConfig": "inference.configuration_spatial_modernbert",
+    "SpatialModernBertForTableExtraction": "inference.modeling_spatial_modernbert",
+    "SpatialModernBertProcessor": "inference.processing_spatial_modernbert",
+    "TableExtractionPipeline": "inference.pipeline_table_extraction",
+    "UnreadableInputWarning": "inference.pipeline_table_extraction",
+    "read_documents": "inference.document_json",
+} | dict.fromkeys(
+    "save to_csv to_html to_line_items to_long to_markdown to_overlays to_summary".split(), "exports.calls"
+)
 
 __all__ = ["Cell", "Document", "KeyValue", "Span", "Table", "extract", "load"]
 __all__ += LAZY_NAMES
@@ -28,7 +31,7 @@ __all__ += LAZY_NAMES
 def __getattr__(name: str) -> Any:
     if name not in LAZY_NAMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(importlib.import_module(f".inference.{LAZY_NAMES[name]}", __name__), name)
+    return getattr(importlib.import_module(f".{LAZY_NAMES[name]}", __name__), name)
 
 
 def load(model: str | PathLike[str] | None = None, device: str | None = None) -> TableExtractionPipeline:
@@ -52,7 +55,7 @@ def extract(
 
     Args:
         pages: such as "1-3,7" or [1, 2]; pages count from 1.
-        join: accepted for tables that run over several pages; each page's tables are kept apart either way.
+        join: make one table of a table that runs over several pages. False keeps each page's tables apart.
         words: add each page's words and boxes, and each span's word indices.
         model: a model folder, a Hub repo or what `load` returned. The default is the shipped checkpoint.
 

@@ -3,8 +3,13 @@ from typing import Annotated
 
 import typer
 
-from ..exports.writing import Format, write_documents
+from ..exports.formats import Format
 from .console import Device, Model, reporting
+
+FORMAT_HELP = (
+    "table (for reading), json, csv, xlsx, html, markdown, overlay (a picture of each page), or a row for each cell "
+    "(long), file (documents) or line item (items).  [default: by the output's suffix, else table]"
+)
 
 
 def extract(
@@ -13,14 +18,17 @@ def extract(
     ],
     form: Annotated[
         Format | None,
-        typer.Option("--format", case_sensitive=False, help="[default: by the output's suffix, else table]"),
+        typer.Option("--format", case_sensitive=False, metavar="FORMAT", help=FORMAT_HELP),
     ] = None,
     output: Annotated[
         str | None, typer.Option("--output", "-o", metavar="PATH", help="A file, or a folder for a file per result.")
     ] = None,
     pages: Annotated[str | None, typer.Option(help="Such as 1-3,7.  [default: all]")] = None,
     no_join: Annotated[
-        bool, typer.Option("--no-join", help="Keep each page's tables apart, as this version always does.")
+        bool,
+        typer.Option(
+            "--no-join", help="Keep each page's tables apart. By default a table that runs over pages is joined."
+        ),
     ] = False,
     words: Annotated[
         bool, typer.Option("--words", help="Add words, boxes and each span's word indices to the JSON.")
@@ -31,13 +39,15 @@ def extract(
 ) -> None:
     """Print or save the fields and tables of documents."""
     from .. import load
-    from ..batch import check_output, extract_files, find_files
+    from ..batch import extract_files, find_files, write_results
+    from ..exports.files import Destination
+    from ..exports.writing import Writer
     from ..inference.reading import parse_pages
 
     with reporting() as reporter:
         parse_pages(pages)
         files = find_files(inputs, reporter.error)
-        check_output(files, output)
+        destination = Destination(output, form or Format.for_output(output), files)
         options = {
             "pages": pages,
             "join": not no_join,
@@ -46,4 +56,4 @@ def extract(
             "progress": partial(reporter.track, unit="pages"),
         }
         documents = extract_files(load(model, device), reporter.track(files, "files"), reporter.error, **options)
-        write_documents(documents, form or Format.for_output(output), output)
+        write_results(documents, Writer(destination, password, reporter.error))

@@ -1,1 +1,1 @@
-"""Documents to text for people and other programs."""
+"""Documents to text, tables and pictures for people and other programs."""

@@ -2,97 +2,135 @@
 
 from __future__ import annotations
 
+import codecs
 import json
 import sys
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from enum import StrEnum
-from itertools import chain, count
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 from shutil import get_terminal_size
-from tempfile import TemporaryDirectory
-from typing import TextIO
 
 from ..inference.document import Document
-from .csv_text import table_to_csv
-from .terminal_text import document_to_text, no_tables_note
+from ..inference.page import InputError
+from .csv_text import records_to_csv, table_to_csv
+from .files import OVERLAY_MARK, RESULT_MARK, Destination
+from .formats import SUFFIXES, Format
+from .html_text import documents_to_html
+from .markdown_text import document_to_markdown
+from .records import DOCUMENTS, ITEMS, LONG
+from .terminal_text import document_to_text
+
+Report = Callable[[str], None]
 
 FILE_WIDTH = 160  # columns, where there is no terminal to fit
-RESULT_MARK = ".tables"  # in the name of each file written to a folder, so that no input is overwritten
+LAYOUTS = {Format.LONG: LONG, Format.DOCUMENTS: DOCUMENTS, Format.ITEMS: ITEMS}
+BATCH_FILES = (Format.DOCUMENTS, Format.ITEMS)  # one file for all, in a folder too
 
 
-class Format(StrEnum):
-    TABLE = "table"
-    JSON = "json"
-    CSV = "csv"
-
-    @classmethod
-    def for_output(cls, output: str | None) -> Format:
-        return {".json": cls.JSON, ".jsonl": cls.JSON, ".csv": cls.CSV}.get(
-            Path(output or "").suffix.lower(), cls.TABLE
-        )
+def parted(texts: Iterable[str], separator: str) -> Iterator[str]:
+    return (separator * bool(index) + text for index, text in enumerate(texts))
 
 
-def document_to_parts(document: Document, form: Format, width: int = FILE_WIDTH) -> dict[str, str]:
-    """Each text that the format makes of a Document, by the ending of its file name."""
+def documents_to_texts(documents: Iterable[Document], form: Format, width: int = FILE_WIDTH) -> Iterator[str]:
+    """In pieces, so that a batch's first results show while the others are being read."""
+    if form in LAYOUTS:
+        return records_to_csv(documents, LAYOUTS[form])
     if form is Format.CSV:
-        return {f"-{number}.csv": table_to_csv(table) for number, table in enumerate(document.tables, 1)}
+        return parted((table_to_csv(table) for document in documents for table in document.tables), "\r\n")
     if form is Format.JSON:
-        return {".json": json.dumps(document.to_dict()) + "\n"}
-    return {".txt": document_to_text(document, width)}
+        return (json.dumps(document.to_dict()) + "\n" for document in documents)
+    if form is Format.HTML:
+        return documents_to_html(documents)
+    if form is Format.MARKDOWN:
+        return parted(map(document_to_markdown, documents), "\n")
+    return (document_to_text(document, width) for document in documents if not document.error)
 
 
-@contextmanager
-def whole_file(path: Path) -> Iterator[TextIO]:
-    """The file appears complete or not at all."""
-    path = path.resolve()
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-        draft = Path(folder) / path.name
-        # Excel needs the byte-order mark to read a CSV file as UTF-8.
-        with draft.open("w", encoding="utf-8-sig" if path.suffix.lower() == ".csv" else "utf-8", newline="") as file:
-            yield file
-        draft.replace(path)
+def print_documents(documents: Iterable[Document], form: Format) -> None:
+    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
+    for text in documents_to_texts(documents, form, get_terminal_size().columns if sys.stdout.isatty() else FILE_WIDTH):
+        sys.stdout.write(text)
+        sys.stdout.flush()
 
 
-def write_stream(documents: Iterable[Document], form: Format, file: TextIO) -> None:
-    width, separator = get_terminal_size().columns if file.isatty() else FILE_WIDTH, ""
-    for document in documents:
-        for text in document_to_parts(document, form, width).values():
-            file.write(separator + text)
-            file.flush()
-            separator = "\r\n" if form is Format.CSV else ""
+class Writer:
+    def __init__(self, destination: Destination, password: str | None = None, report: Report | None = None) -> None:
+        """With `report`, a document whose overlay cannot be drawn costs only itself."""
+        self.destination, self.form, self.password, self.report = destination, destination.form, password, report
+        self.written: list[Path] = []
 
+    def write(self, documents: Iterable[Document]) -> list[Path]:
+        path = self.destination.path
+        if path is None:
+            print_documents(documents, self.form)
+        elif self.destination.is_folder and self.form in BATCH_FILES:
+            self.write_file(documents, path / f"{self.form}{RESULT_MARK}.csv")
+        elif self.destination.is_folder:
+            for document in documents:
+                self.write_into(document, path / f"{self.destination.new_name(document.source)}{RESULT_MARK}")
+        elif self.form is Format.OVERLAY:
+            self.write_overlays_beside(iter(documents), path)
+        else:
+            self.write_file(documents, path)
+        return self.written
 
-def write_folder(documents: Iterable[Document], form: Format, folder: Path) -> None:
-    used: set[str] = set()
-    for document in documents:
-        stem = Path(document.source or "document").stem
-        name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem}-{n}").casefold() not in used)
-        used.add(name.casefold())
-        for ending, text in document_to_parts(document, form).items():
-            with whole_file(folder / f"{name}{RESULT_MARK}{ending}") as file:
-                file.write(text)
+    def write_texts(self, texts: Iterable[str], path: Path) -> None:
+        with self.destination.whole_file(path) as file:
+            if path.suffix.lower() == ".csv":
+                file.write(codecs.BOM_UTF8)  # which Excel needs to read it as UTF-8
+            file.writelines(text.encode(errors="backslashreplace") for text in texts)  # a file's name may be no text
+        self.written.append(path)
 
+    def write_file(self, documents: Iterable[Document], path: Path) -> None:
+        if path.suffix.lower() != ".xlsx":
+            self.write_texts(documents_to_texts(documents, self.form), path)
+            return
+        from .workbook import write_records, write_workbook  # late, as openpyxl is slow to import
 
-def noting_no_tables(documents: Iterable[Document]) -> Iterator[Document]:
-    for document in documents:
-        sys.stderr.write(no_tables_note(document))
-        yield document
+        with self.destination.whole_file(path) as file:
+            if self.form in LAYOUTS:
+                write_records(documents, LAYOUTS[self.form], file)
+            else:
+                write_workbook(documents, file)
+        self.written.append(path)
 
+    def write_into(self, document: Document, start: Path) -> None:
+        """A file that could not be read has taken its name, so that no other gets its earlier result's."""
+        if document.error:
+            return
+        if self.form is Format.CSV:
+            for number, table in enumerate(document.tables, 1):
+                self.write_texts([table_to_csv(table)], Path(f"{start}-{number}.csv"))
+        elif self.form is Format.OVERLAY:
+            self.write_overlays(document, lambda page: Path(f"{start}-page-{page}.png"))
+        else:
+            ending = "-long.csv" if self.form is Format.LONG else SUFFIXES[self.form][0]
+            self.write_file([document], Path(f"{start}{ending}"))
 
-def write_documents(documents: Iterable[Document], form: Format, output: str | None) -> None:
-    """None and "-" are standard output. A folder is one that exists, ends in a slash, or is new and has no suffix."""
-    if form is Format.CSV:  # which has no way to say that there are none
-        documents = noting_no_tables(documents)
-    if output is None or output == "-":
-        sys.stdout.reconfigure(encoding="utf-8", newline="")  # type: ignore[union-attr]
-        write_stream(documents, form, sys.stdout)
-        return
-    path, remaining = Path(output), iter(documents)
-    if path.is_dir() or output.endswith(("/", "\\")) or not (path.suffix or path.exists()):
-        write_folder(remaining, form, path)
-    elif (first := next(remaining, None)) is not None:  # a run that reads nothing leaves an earlier result alone
-        is_device = path.exists() and not path.is_file()
-        with path.open("w", encoding="utf-8", newline="") if is_device else whole_file(path) as file:
-            write_stream(chain([first], remaining), form, file)
+    def write_overlays_beside(self, documents: Iterator[Document], path: Path) -> None:
+        """One picture takes the name itself. Several add their page to it, and in a batch their input's name."""
+        first = list(islice(documents, 2))
+        for document in chain(first, documents):
+            name = f"-{self.destination.new_name(document.source)}" * (len(first) > 1)
+
+            def page_to_path(page: int, name: str = name, is_alone: bool = len(document.pages) == 1) -> Path:
+                return path if is_alone and not name else path.with_stem(f"{path.stem}{name}-page-{page}")
+
+            self.write_overlays(document, page_to_path)
+
+    def write_overlays(self, document: Document, page_to_path: Callable[[int], Path]) -> None:
+        from PIL.PngImagePlugin import PngInfo
+
+        from .overlay import document_to_overlays
+
+        mark = PngInfo()
+        mark.add_text("Software", OVERLAY_MARK)
+        try:
+            for page, picture in document_to_overlays(document, password=self.password):
+                with self.destination.whole_file(page_to_path(page)) as file:
+                    picture.save(file, "PNG", pnginfo=mark, compress_level=1)
+                self.written.append(page_to_path(page))
+        except InputError as error:
+            if self.report is None:
+                raise
+            self.report(str(error))

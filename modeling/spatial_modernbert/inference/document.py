@@ -2,18 +2,27 @@
 
 from __future__ import annotations
 
-import importlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
+from os import PathLike
 from typing import Any
 
+from .headers import Outline
+
 FORMAT_VERSION = 1
+OPTIONAL_KEYS = frozenset(["words", "key_words", "boxes", "angles"])  # left out of the JSON unless they were asked for
 
 
 @dataclass(kw_only=True)
-class Span:
+class Record:
+    added_keys: dict[str, Any] | None = field(default=None, repr=False)
+    """Keys of loaded JSON that this release does not know. `to_dict` writes them back."""
+
+
+@dataclass(kw_only=True)
+class Span(Record):
     text: str
     value: Decimal | date | str | None = None
     value_type: str | None = None
@@ -43,13 +52,13 @@ class KeyValue(Span):
 
 
 @dataclass(kw_only=True)
-class Region:
+class Region(Record):
     page: int
     bbox: list[float]
 
 
 @dataclass(kw_only=True)
-class Table:
+class Table(Record):
     regions: list[Region]
     n_rows: int
     n_cols: int
@@ -73,21 +82,41 @@ class Table:
         return rows
 
     def column_names(self) -> list[str]:
-        """The headers over each column, from the top down."""
+        """All that is printed over each column in the header rows, from the top down, as one text."""
         headers = [cell for cell in self.cells if cell.row < self.header_rows]
         return [
             " ".join(cell.text for cell in headers if cell.col <= col < cell.col + cell.col_span)
             for col in range(self.n_cols)
         ]
 
-    def to_pandas(self) -> Any:
-        """A DataFrame of the body's text, with `column_names` as its columns where the table has a header."""
-        names = self.column_names() if self.header_rows else None
-        return importlib.import_module("pandas").DataFrame(self.to_rows()[self.header_rows :], columns=names)
+    def column_paths(self) -> list[tuple[str, ...]]:
+        """The headers of each column, outermost first."""
+        outline = Outline(self)
+        return [outline.texts(heads) for heads in outline.columns]
+
+    def row_paths(self) -> list[tuple[str, ...]]:
+        """The headers of each row, outermost first. A header row has none."""
+        outline = Outline(self)
+        return [outline.texts(heads) for heads in outline.rows]
+
+    def to_pandas(
+        self, *, text: bool = False, row_index: bool = False, totals: bool = True, exact: bool = False
+    ) -> Any:
+        """The body as a DataFrame of numbers, dates and text. `docs/exports.md` gives the rules.
+
+        Args:
+            text: every cell as printed, under `column_names`. The other options then do nothing.
+            row_index: index the rows by their paths, in place of the columns of row headers.
+            totals: False leaves out total and carried-forward rows.
+            exact: numbers are `Decimal`, not `float`.
+        """
+        from .frames import table_to_frame, table_to_text_frame
+
+        return table_to_text_frame(self) if text else table_to_frame(self, row_index, totals, exact)
 
 
 @dataclass(kw_only=True)
-class PageInfo:
+class PageInfo(Record):
     page: int
     width: float
     height: float
@@ -99,7 +128,7 @@ class PageInfo:
 
 
 @dataclass(kw_only=True)
-class Document:
+class Document(Record):
     format_version: int = FORMAT_VERSION
     source: str | None
     document_type: str | None = None
@@ -109,6 +138,21 @@ class Document:
     fields: dict[str, KeyValue] = field(default_factory=dict)
     line_items: list[dict[str, Span]] = field(default_factory=list)
     checks: list[dict[str, Any]] = field(default_factory=list)
+    error: str | None = None  # of a file in a batch that could not be read at all
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Document:
+        """The inverse of `to_dict`. Raises InputError, naming the key, if `data` is no Document."""
+        from .document_json import dict_to_document
+
+        return dict_to_document(data)
+
+    @classmethod
+    def from_file(cls, path: str | PathLike[str]) -> Document:
+        """From a JSON file that holds one Document."""
+        from .document_json import read_document
+
+        return read_document(path)
 
     @property
     def name(self) -> str:
@@ -124,22 +168,21 @@ class Document:
             yield from item.values()
 
     def to_dict(self) -> dict[str, Any]:
-        return to_plain(self)
+        return {key: item for key, item in to_plain(self).items() if item is not None or key != "error"}
 
 
 def to_plain(value: Any) -> Any:
-    """JSON's types only. Words, with their boxes and angles, are left out unless they were asked for."""
+    """JSON's types only."""
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, Decimal):
         return f"{value:f}"
     if isinstance(value, date):
         return value.isoformat()
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [to_plain(item) for item in value]
-    items = value if isinstance(value, dict) else vars(value)
-    return {
-        key: to_plain(item)
-        for key, item in items.items()
-        if item is not None or key not in ("words", "key_words", "boxes", "angles")
-    }
+    if isinstance(value, dict):
+        return {key: to_plain(item) for key, item in value.items()}
+    plain = {key: to_plain(item) for key, item in vars(value).items() if item is not None or key not in OPTIONAL_KEYS}
+    added = plain.pop("added_keys")
+    return plain | added if added else plain

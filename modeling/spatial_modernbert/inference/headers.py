@@ -1,0 +1,113 @@
+"""Which headers stand over each column and beside each row. Every export takes its header from here."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .document import Cell, Table
+
+Heads = tuple[int, ...]  # indices into a table's cells, outermost first
+
+PATH_MARK = " > "
+
+
+def rows_of(cell: Cell) -> range:
+    return range(cell.row, cell.row + cell.row_span)
+
+
+def cols_of(cell: Cell) -> range:
+    return range(cell.col, cell.col + cell.col_span)
+
+
+def merged(chains: Iterable[Heads]) -> Heads:
+    return tuple(dict.fromkeys(index for chain in chains for index in chain))
+
+
+def count_stub_columns(body: Iterable[Cell], n_cols: int) -> int:
+    """For cells with no `kind`: a first column of unlabelled text, and the next wherever one spans rows."""
+    columns: dict[int, list[Cell]] = defaultdict(list)
+    for cell in body:
+        columns[cell.col].append(cell)
+    for col in range(n_cols - 1):
+        cells = columns[col]
+        is_text = 2 * sum(cell.value_type in ("text", None) for cell in cells) > len(cells)
+        if not is_text or any(cell.label for cell in cells):
+            return col
+        if all(cell.row_span == 1 for cell in cells):
+            return col + 1
+    return n_cols - 1
+
+
+def settle_kinds(table: Table, header_rows: int) -> list[str]:
+    unknown = (cell for cell in table.cells if cell.kind is None and cell.row >= header_rows)
+    stubs = count_stub_columns(unknown, table.n_cols)
+    return [
+        "column_header"
+        if cell.row < header_rows and cell.kind != "caption"
+        else cell.kind or ("row_header" if cell.col < stubs else "content")
+        for cell in table.cells
+    ]
+
+
+class Outline:
+    """A row or column is headed by each header that covers it, and by the parents of those.
+
+    Spans alone thus give the paths where a checkpoint gives no `parent`, and no header is left out of every path.
+    """
+
+    def __init__(self, table: Table) -> None:
+        self.cells, self.header_rows = table.cells, table.header_rows
+        self.kinds = settle_kinds(table, self.header_rows)
+        self.chains: list[Heads] = []
+        for index, cell in enumerate(self.cells):
+            above = () if cell.parent is None else self.chains[cell.parent]
+            self.chains.append(above if self.kinds[index] == "caption" else (*above, index))
+        self.rows: list[Heads] = [()] * table.n_rows
+        for index in sorted(self.of_kind("row_header"), key=lambda index: self.cells[index].col):
+            for row in rows_of(self.cells[index]):
+                self.rows[row] = merged([self.rows[row], self.chains[index]])
+        self.block_starts, self.blocks = self.find_blocks(table.n_cols)
+        self.columns = self.blocks[0]
+
+    def of_kind(self, kind: str) -> list[int]:
+        return [index for index, own in enumerate(self.kinds) if own == kind]
+
+    def find_blocks(self, n_cols: int) -> tuple[list[int], list[list[Heads]]]:
+        """Column headers down in the body start a new block, where they take the place of those above."""
+        starts, blocks, last_row = [0], [list[Heads]([()] * n_cols)], -2
+        renewed: set[int] = set()
+        for index in sorted(self.of_kind("column_header"), key=lambda index: self.cells[index].row):
+            cell = self.cells[index]
+            if cell.row >= self.header_rows and (len(blocks) == 1 or cell.row > last_row + 1):
+                starts, blocks, renewed = [*starts, cell.row], [*blocks, list(blocks[-1])], set()
+            for col in cols_of(cell):
+                blocks[-1][col] = merged([blocks[-1][col] if col in renewed else (), self.chains[index]])
+            renewed.update(cols_of(cell))
+            last_row = cell.row
+        return starts, blocks
+
+    def texts(self, heads: Heads) -> tuple[str, ...]:
+        return tuple(self.cells[index].text for index in heads)
+
+    def heads_of(self, cell: Cell) -> tuple[list[Heads], list[Heads]]:
+        """Those of each row, and of each column, that the cell covers."""
+        columns = self.blocks[bisect_right(self.block_starts, cell.row) - 1]
+        return self.rows[cell.row : cell.row + cell.row_span], columns[cell.col : cell.col + cell.col_span]
+
+    def path(self, lanes: Sequence[Heads]) -> str:
+        """As one text. A cell that spans two columns stands under both: "Year > 2025 / 2026"."""
+        if len(lanes) == 1:
+            return PATH_MARK.join(self.texts(lanes[0]))
+        levels = (merged((index,) for index in level if index is not None) for level in zip_longest(*lanes))
+        return PATH_MARK.join(" / ".join(self.texts(level)) for level in levels)
+
+    def indent(self, index: int) -> int:
+        """The levels of a row header that its column does not already show."""
+        if self.kinds[index] != "row_header":
+            return 0
+        return sum(self.cells[above].col >= self.cells[index].col for above in self.chains[index][:-1])
