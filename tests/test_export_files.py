@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from io import BytesIO
@@ -93,6 +94,14 @@ def test_an_overlay_of_words_draws_them_and_marks_failures():
         (pixels_in(picture, document.pages[0], cell.bbox, 5) == COLOURS["failed check"]).all(1) for cell in cells
     ]
     assert [cell.text for cell, marks in zip(cells, is_marked, strict=True) if marks.any()] == ["-7.60"]
+
+
+def test_an_overlay_of_a_file_of_words_shows_those_outside_tables_too(tmp_path):
+    (tmp_path / "a.json").write_text(
+        json.dumps({"words": ["Note"], "boxes": [[9, 300, 60, 320]], "width": 600, "height": 400})
+    )
+    document = invoice(str(tmp_path / "a.json"))
+    assert pixels_in(to_overlays(document)[1], document.pages[0], [9, 300, 60, 320]).min() == 0
 
 
 def test_an_overlay_is_not_drawn_on_another_file():

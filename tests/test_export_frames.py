@@ -1,3 +1,4 @@
+import random
 from datetime import date
 from decimal import Decimal
 
@@ -5,7 +6,7 @@ import pandas as pd
 import pytest
 
 from export_samples import CAPTION, COLUMN, ROW, cash_flow, invoice, make_document, make_table, valued_table
-from spatial_modernbert import to_line_items, to_long, to_summary
+from spatial_modernbert import to_html, to_line_items, to_long, to_markdown, to_summary
 
 
 def listed(series):
@@ -133,11 +134,14 @@ def test_the_long_form_says_what_a_figure_may_be_added_to():
 
 
 def test_the_long_form_keeps_headers_with_no_figures_and_scales_no_percentage():
-    table = valued_table([["", "2026", "Notes"], ["Margin", "12%", ""], ["Other", "", ""]], scale="millions")
+    table = valued_table(
+        [["", "2026", "Notes"], ["Margin", "12%", ""], ["Tax", "3.4", ""], ["Other", "", ""]], scale="millions"
+    )
     long = to_long(table)
     assert long[["text", "kind", "is_percent"]].values.tolist() == [
         ["Notes", "column_header", False],
         ["12%", "content", True],
+        ["3.4", "content", False],
         ["Other", "row_header", False],
     ]
     assert long["scale"].isna().all()
@@ -161,3 +165,29 @@ def test_a_batch_has_a_row_for_each_document_and_each_line_item():
         Decimal("-7.60"),
         "quantity x price = amount",
     ]
+
+
+def random_table(chance):
+    """Any mix of spans, kinds and roles. Each text is printed once, and none is part of another."""
+    rows, taken = [[""] * 4 for _ in range(6)], set()
+    for row, col in ((row, col) for row in range(6) for col in range(4)):
+        spans = {"row_span": chance.choice([1, 1, 1, 2]), "col_span": chance.choice([1, 1, 1, 2])}
+        places = {(row + down, col + right) for down in range(spans["row_span"]) for right in range(spans["col_span"])}
+        if chance.random() < 0.8 and all(r < 6 and c < 4 and (r, c) not in taken for r, c in places):
+            taken |= places
+            kind = chance.choice([None, "content", "content", "row_header", "column_header", "caption"])
+            is_figure = kind in (None, "content") and chance.random() < 0.7
+            rows[row][col] = (f"{row + 1}{col}.5" if is_figure else f"w{row}{col}w", spans | {"kind": kind})
+    head = chance.randrange(3)
+    return valued_table(rows, roles=["header"] * head + chance.choices([None, "section", "total"], k=6 - head))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_no_cell_of_any_table_is_lost_and_no_figure_counts_twice(seed):
+    table = random_table(random.Random(seed))
+    frames = [table.to_pandas(), table.to_pandas(row_index=True), to_long(table)]
+    for shown in (*(frame.to_csv() + str(frame.attrs) for frame in frames), to_html(table), to_markdown(table)):
+        assert [cell.text for cell in table.cells if cell.text not in shown] == []
+    figures = [value for value in frames[0].to_numpy().ravel() if isinstance(value, float) and not pd.isna(value)]
+    assert len(figures) == len(set(figures))
+    assert frames[2]["value"].dropna().is_unique

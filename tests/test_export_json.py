@@ -52,6 +52,7 @@ def test_lines_lists_and_indented_json_are_read(tmp_path, encoding):
         (["tables", 0, "cells", 1, "col"], 0, "tables[0].cells[1] overlaps an earlier cell"),
         (["tables", 0, "cells", 1, "parent"], 1, "tables[0].cells[1].parent must be the index of an earlier cell"),
         (["tables", 0, "cells", 1, "bbox"], [1], "tables[0].cells[1].bbox must be four numbers"),
+        (["tables", 0, "row_roles", 3], "Total", "tables[0].row_roles takes header, item, section, carried, total"),
         (["key_values", 2, "value"], "1,436", 'key_values[2].value must be a decimal such as "-1204.50"'),
         (["key_values", 2, "value"], "NaN", "key_values[2].value must be a decimal"),
         (["fields", "invoice_date", "value"], "14/09/26", "fields.invoice_date.value must be a date"),
@@ -73,6 +74,9 @@ def test_malformed_json_is_refused_by_line_and_key(tmp_path, place, value, messa
 def test_a_file_that_is_cut_short_or_missing_is_named(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps(invoice().to_dict())[:-9])
     with pytest.raises(InputError, match=r"a\.json: it is not valid JSON"):
+        read_documents(tmp_path / "a.json")
+    (tmp_path / "a.json").write_text("")
+    with pytest.raises(InputError, match="it holds no Document"):
         read_documents(tmp_path / "a.json")
     with pytest.raises(InputError, match=r"b\.json: it cannot be opened"):
         read_documents(tmp_path / "b.json")

@@ -13,7 +13,7 @@ from ..inference.document import PageInfo
 from ..inference.page import InputError, Page
 from ..inference.pdf_reader import PdfPages, load_page
 from ..inference.pdfium_api import LOCK, pdfium
-from ..inference.picture_reader import PicturePages, decode, decoding, opened
+from ..inference.picture_reader import decode, decoding, opened
 from ..inference.reading import Source, open_pages
 from .notes import without_controls
 
@@ -58,8 +58,12 @@ def check_same_page(page: PageInfo, size: Sequence[float] | None) -> None:
         raise InputError(f"it has no page {page.page} of the size that was read. Is it the same file?")
 
 
-def draw_page(pages: Any, page: PageInfo) -> Image.Image | None:
+def draw_page(pages: Any, page: PageInfo) -> Image.Image:
     index, size = page.page - 1, picture_size(page)
+    if isinstance(pages, list):  # of words; an OCR service may number its pages from anywhere
+        given: Page = next((own for own in pages if own.number == page.page), None) or Page.blank(0, 0, 0, None)
+        check_same_page(page, (given.width, given.height))
+        return words_to_picture(zip(given.words, given.boxes.tolist(), given.angles.tolist(), strict=True), page)
     if not 0 <= index < len(pages):
         check_same_page(page, None)
     if isinstance(pages, PdfPages):
@@ -70,15 +74,12 @@ def draw_page(pages: Any, page: PageInfo) -> Image.Image | None:
                     return bitmap.to_pil().convert("L").resize(size)
         except pdfium.PdfiumError as error:
             raise InputError(f"page {page.page} is damaged") from error
-    if isinstance(pages, PicturePages):
-        with decoding(), opened(pages.source) as image:
-            if image.format == "TIFF":
-                image.seek(pages.frames[index])
-            grey, own_size = decode(image)
-        check_same_page(page, own_size)
-        return Image.fromarray(grey).resize(size)
-    given: Page = pages[index]
-    return words_to_picture(zip(given.words, given.boxes.tolist(), given.angles.tolist(), strict=True), page)
+    with decoding(), opened(pages.source) as image:
+        if image.format == "TIFF":
+            image.seek(pages.frames[index])
+        grey, own_size = decode(image)
+    check_same_page(page, own_size)
+    return Image.fromarray(grey).resize(size)
 
 
 @contextmanager

@@ -8,8 +8,9 @@ from decimal import Decimal
 from typing import Any
 
 from ..inference.document import Document, Table
-from ..inference.frame_columns import is_percent, printed_currency
+from ..inference.frame_columns import holds_percentages, is_percent, printed_currency
 from ..inference.headers import Heads, Outline
+from .grids import content_columns
 from .notes import failed_rules
 
 LONG_COLUMNS = """
@@ -38,6 +39,7 @@ def table_to_long(table: Table, number: int, source: str | None, failed: dict[An
     outline = Outline(table)
     headings, parents = stub_headings(table, outline), {cell.parent for cell in table.cells}
     others, row_heading = unmentioned_cells(table, outline, headings), outline.path(headings)
+    are_rates = list(map(holds_percentages, content_columns(table, outline)))
     signs = list(map(printed_currency, table.cells))
     has_one_currency = len({*signs} - {None}) <= 1  # then "$" on the first line is the table's "USD"
     for index, (cell, kind) in enumerate(zip(table.cells, outline.kinds, strict=True)):
@@ -45,7 +47,7 @@ def table_to_long(table: Table, number: int, source: str | None, failed: dict[An
             continue
         rows, columns = outline.heads_of(cell)
         is_amount = kind == "content" and cell.value_type == "number" and not is_percent(cell)
-        is_amount = is_amount and cell.label not in ("quantity", "tax_rate")
+        is_amount = is_amount and cell.label not in ("quantity", "tax_rate") and not are_rates[cell.col]
         currency = (table.currency or signs[index]) if has_one_currency else signs[index]
         yield {
             "source": source,

@@ -65,7 +65,7 @@ def wrapped(text: str, width: int) -> list[str]:
 
 
 def rows_to_text(rows: list[list[str]], header_rows: int, width: int) -> str:
-    """Drawn here because rich's own table takes about a millisecond a row."""
+    """Drawn here because rich's own table is slow on thousands of rows."""
     rows = [[harmless(text) for text in row] for row in rows]
     columns = [list(column) for column in zip(*rows, strict=True)]
     if not columns:

@@ -6,6 +6,7 @@ import codecs
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from io import TextIOWrapper
 from itertools import chain, islice
 from pathlib import Path
 from shutil import get_terminal_size
@@ -47,7 +48,8 @@ def documents_to_texts(documents: Iterable[Document], form: Format, width: int =
 
 
 def print_documents(documents: Iterable[Document], form: Format) -> None:
-    sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
+    if isinstance(sys.stdout, TextIOWrapper):  # a notebook's is not
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
     for text in documents_to_texts(documents, form, get_terminal_size().columns if sys.stdout.isatty() else FILE_WIDTH):
         sys.stdout.write(text)
         sys.stdout.flush()

@@ -23,6 +23,11 @@ Reader = Callable[[Any], Any]
 DECIMAL = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
 NOT_BLANK = re.compile(r"\S")
 MOST_COLUMNS = 16_384  # as in a spreadsheet; a page has fewer words
+KEYWORDS = {
+    "kind": ("column_header", "row_header", "content", "caption"),
+    "value_type": ("number", "date", "text"),
+    "row_roles": ("header", "item", "section", "carried", "total"),
+}
 TYPE_NAMES = {str: "text", int: "a whole number", float: "a number", bool: "true or false", list: "a list"}
 
 
@@ -80,6 +85,10 @@ def read_record(kind: Any, readers: dict[str, Reader], needed: list[str], data: 
     for key in ("bbox", "key_bbox"):
         if known.get(key) is not None and len(known[key]) != 4:
             raise MalformedError("must be four numbers", f".{key}")
+    for key, keywords in KEYWORDS.items():  # a misspelt "Total" would be summed as a line
+        for word in known[key] if isinstance(known.get(key), list) else [known.get(key)]:
+            if word is not None and word not in keywords:
+                raise MalformedError(f"takes {', '.join(keywords)} or null, not {word!r:.40}", f".{key}")
     if isinstance(record, Span) and record.value is not None:
         record.value = read_at("value", partial(read_value, record.value_type), record.value)
     if isinstance(record, Table):
@@ -168,13 +177,16 @@ def read_documents(path: str | os.PathLike[str]) -> list[Document]:
     """The Documents in a file: one, one a line, or a list. Raises InputError if any is malformed."""
     try:
         content = Path(path).read_bytes()
-        return list(text_to_documents(content.decode(json.detect_encoding(content))))
+        documents = list(text_to_documents(content.decode(json.detect_encoding(content))))
     except OSError as error:
         raise InputError(f"{path}: it cannot be opened: {error.strerror}") from error
     except InputError as error:
         raise InputError(f"{path}, {error}") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: it is not valid JSON: {error}") from error
+    if not documents:
+        raise InputError(f"{path}: it holds no Document")
+    return documents
 
 
 def read_document(path: str | os.PathLike[str]) -> Document:

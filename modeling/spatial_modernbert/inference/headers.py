@@ -84,7 +84,9 @@ class Outline:
         for index in sorted(self.of_kind("column_header"), key=lambda index: self.cells[index].row):
             cell = self.cells[index]
             if cell.row >= self.header_rows and (len(blocks) == 1 or cell.row > last_row + 1):
-                starts, blocks, renewed = [*starts, cell.row], [*blocks, list(blocks[-1])], set()
+                starts.append(cell.row)
+                blocks.append(list(blocks[-1]))
+                renewed.clear()
             for col in cols_of(cell):
                 blocks[-1][col] = merged([blocks[-1][col] if col in renewed else (), self.chains[index]])
             renewed.update(cols_of(cell))
