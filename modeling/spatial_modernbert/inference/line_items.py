@@ -78,22 +78,22 @@ def parts_to_item(parts: list[FoundSpan], writer: SpanWriter) -> dict[str, Span]
             best = replace(best, words=list({word for part in (best, *others) for word in part.words}))
         elif others:
             best = replace(best, confidence=best.confidence * (1 - others[0].confidence / 2))
-        span = item[label] = writer.span(best)
-        text = span.text
-        # One word can hold two parts: "2x4.50", "1.5kg".
         is_alone = {part.label for part in parts} & {"quantity", "unit_price"} == {label}
-        if is_alone and (match := QUANTITY_TIMES_PRICE.fullmatch(text)):
-            item["quantity"] = replace(span, text=match[1], label="quantity")
-            item["unit_price"] = replace(span, text=match[2], label="unit_price")
-        elif (
-            label == "quantity"
-            and (match := QUANTITY_AND_UNIT.fullmatch(text))
-            and not re.fullmatch("[kKM]", match[2] or "")
-        ):
-            item[label] = replace(span, text=match[1])
-            if match[2]:
-                item.setdefault("unit", replace(span, text=match[2], label="unit"))
+        add_span(item, writer.span(best), is_alone=is_alone)
     return item
+
+
+def add_span(item: dict[str, Span], span: Span, *, is_alone: bool) -> None:
+    """One word can hold two parts: "1.5kg", or "2x4.50" if it `is_alone` as the item's quantity or price."""
+    label, text = span.label or "", span.text
+    item[label] = span
+    if is_alone and (match := QUANTITY_TIMES_PRICE.fullmatch(text)):
+        item["quantity"] = replace(span, text=match[1], label="quantity")
+        item["unit_price"] = replace(span, text=match[2], label="unit_price")
+    elif label == "quantity" and (match := QUANTITY_AND_UNIT.fullmatch(text)) and match[2] not in ("k", "K", "M"):
+        item[label] = replace(span, text=match[1])
+        if match[2]:
+            item.setdefault("unit", replace(span, text=match[2], label="unit"))
 
 
 def is_line_item(item: dict[str, Span]) -> bool:

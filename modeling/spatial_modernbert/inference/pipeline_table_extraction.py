@@ -6,15 +6,18 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from transformers import Pipeline
 
 from .checks import run_checks
 from .configuration_spatial_modernbert import TASK
-from .document import Document, KeyValue, PageInfo
+from .document import Document, PageInfo
 from .fields import finish
 from .finding import find
+from .join_parts import Sheet
+from .joining import JoinedRegion, Joiner
 from .layout import page_to_layout
 from .page import InputError, Page
 from .page_fields import PageResult, findings_to_result
@@ -92,35 +95,30 @@ class TableExtractionPipeline(Pipeline):
         password: str | None = None,
         progress: Progress = iter,
     ) -> Document:
-        """Raises InputError if no page can be read. Tables are not joined across pages, whatever `join` says."""
+        """Raises InputError if no page can be read."""
         document, ranges = Document(source=source_name(source), pages=[], tables=[]), parse_pages(pages)
-        evidence, types, guesses = Evidence(), [], list[KeyValue]()
+        evidence = Evidence()
         try:
             with open_pages(source, password) as all_pages:
+                joiner = Joiner(len(all_pages), join=join)
                 for index in progress(page_indices(ranges, len(all_pages))):
                     page = all_pages[index]
                     document.pages.append(page_info(page, words))
-                    if page.words:
-                        state = self.preprocess(page)
-                        evidence.observe([page.words[word] for word in state["layout"].order.tolist()])
-                        result = self.postprocess(self._forward(state))
-                        document.tables += result.tables
-                        document.key_values += result.pairs
-                        document.line_items += result.items
-                        guesses += result.guesses
-                        types.append(result.types)
+                    if not page.words:
+                        joiner.skip(page)
+                        continue
+                    state = self.preprocess(page)
+                    evidence.observe([page.words[word] for word in state["layout"].order.tolist()])
+                    result = self.postprocess(self._forward(state))
+                    joiner.add(Sheet(page, state["upright"], state["layout"], result))
         except InputError as error:
             raise InputError(f"{document.name}: {error}") from error
         if all(page.text_source is None for page in document.pages):
             others = len(document.pages) - 1
             raise InputError(page_errors(document)[0] + f". None of the {others + 1} pages can be read" * bool(others))
-        finish(document, types, guesses, evidence)
-        document.checks = run_checks(document)
+        fill_document(document, joiner.finish(), evidence)
         if not words:
-            for span in document.spans():
-                span.words = None
-            for pair in document.key_values:
-                pair.key_words = None
+            drop_word_indices(document)
         return document
 
     def preprocess(self, page: Page) -> dict[str, Any]:  # type: ignore[override]
@@ -138,6 +136,25 @@ class TableExtractionPipeline(Pipeline):
         """The base class would leave the processor out."""
         self.model.save_pretrained(save_directory, **options)
         self.processor.save_pretrained(save_directory)
+
+
+def fill_document(document: Document, results: Sequence[PageResult], evidence: Evidence) -> None:
+    """Values are read after joining, so that a column's evidence on one page counts on all."""
+    for result in results:
+        document.tables += result.tables
+        document.key_values += result.pairs
+        document.line_items += result.items
+    guesses = [guess for result in results for guess in result.guesses]
+    finish(document, [result.types for result in results], guesses, evidence)
+    document.checks = run_checks(document)
+
+
+def drop_word_indices(document: Document) -> None:
+    regions = (region for table in document.tables for region in table.regions if isinstance(region, JoinedRegion))
+    for span in chain(document.spans(), *(region.merged for region in regions)):
+        span.words = None
+    for pair in document.key_values:
+        pair.key_words = None
 
 
 def page_info(page: Page, with_words: bool) -> PageInfo:

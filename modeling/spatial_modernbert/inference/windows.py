@@ -54,15 +54,21 @@ def lane_hulls(table: FoundTable, boxes: Array, axis: str) -> Array:
     return np.array([hull(boxes[words_of(members[lane])]) for lane in sorted(members)])
 
 
-def align_columns(upper: Array, lower: Array, unit: float) -> tuple[Array, Array]:
-    """Joint numbers for two tables' columns, given their hulls. A column that only one of them fills stays its own."""
+def match_columns(upper: Array, lower: Array, unit: float) -> tuple[Array, Array]:
+    """The indices of those columns of two tables that stand in the same place, given their hulls."""
     overlaps = np.minimum(upper[:, None, 2], lower[:, 2]) - np.maximum(upper[:, None, 0], lower[:, 0])
     widths = np.maximum(upper[:, None, 2], lower[:, 2]) - np.minimum(upper[:, None, 0], lower[:, 0])
     likeness = (overlaps + unit).clip(0) / (widths + unit)
     ours, theirs = linear_sum_assignment(likeness, maximize=True)
     matched = likeness[ours, theirs] > 0
+    return ours[matched], theirs[matched]
+
+
+def align_columns(upper: Array, lower: Array, unit: float) -> tuple[Array, Array]:
+    """Joint numbers for two tables' columns, given their hulls. A column that only one of them fills stays its own."""
+    ours, theirs = match_columns(upper, lower, unit)
     ids = len(upper) + np.arange(len(lower))
-    ids[theirs[matched]] = ours[matched]
+    ids[theirs] = ours
     places = np.argsort(np.argsort(np.append(np.sort(centres(upper)[:, 0]), centres(lower)[:, 0]), kind="stable"))
     return places[: len(upper)], places[ids]
 

@@ -1,0 +1,155 @@
+"""Whether a table goes on after a page break, from what stands on either side of it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from .join_carried import carried_rows, figures_of, sum_of
+from .join_columns import Fit, clash, fit_columns
+from .join_context import Chain, Surroundings
+from .join_edges import lower_from_lines, with_rows_gained, without_continued_rows
+from .join_headers import heads_own_table, with_header_matched, without_header
+from .join_lines import (
+    names_a_carried_sum,
+    with_tail_peeled,
+)
+from .join_parts import Part, Row, Sheet
+from .join_words import CARRIED, TEXT, TOTAL, plain, unsigned_digits
+
+CLOSING_LABELS = ("total_amount", "amount_due", "closing_balance")
+SAME_WIDTH = 0.12  # share of the page
+
+
+@dataclass(frozen=True)
+class Link:
+    """The two parts with the rows that they gain, and the carried rows at the foot of one and the head of the other."""
+
+    upper: Part
+    lower: Part
+    foot: list[Row]
+    head: list[Row]
+
+
+def fits(lower: Part, upper: Part, fit: Fit) -> bool:
+    """For a part with no header to go by."""
+    theirs = {lane.col: lane for lane in upper.lanes}
+    pairs = [(lane, theirs[fit.pairs[lane.col]]) for lane in lower.lanes if lane.col in fit.pairs]
+    clashes, unpaired = sum(clash(*pair) for pair in pairs), len(lower.lanes) - len(pairs)
+    lacking = [lane for lane in upper.lanes if lane.fill > 0.9 and lane.col not in fit.pairs.values()]
+    # One may have been merged with its neighbour; but with a shift as well, any two tables would line up.
+    if len(lacking) > (abs(fit.shift) < lower.unit) and any(is_entry(row) for row in lower.body):
+        return False
+    if fit.is_rigid:
+        return len(pairs) >= 2 and clashes <= len(pairs) // 4 and unpaired <= max(1, len(pairs) // 3)
+    widths = [part.lanes[-1].right - part.lanes[0].left for part in (lower, upper)]
+    is_alike = abs(len(lower.lanes) - len(upper.lanes)) <= 1 and abs(widths[0] - widths[1]) < SAME_WIDTH
+    return len(pairs) >= 3 and not clashes and is_alike
+
+
+def arithmetic_goes_on(last: Row, first: Row) -> bool:
+    """A running balance, or the numbering of items."""
+    before, after = ([unsigned_digits(own.cell.text) for own in row.figures] for row in (last, first))
+    if len(before) < 2 or len(after) < 2:
+        return False
+    positions = [row.cells[0].cell.text.rstrip(".") for row in (last, first)]
+    if all(text.isdecimal() and len(text) < 4 for text in positions) and 2 < before[0] == after[0] - 1:
+        return True
+    return any(change > 99 and change in (abs(after[-1] - before[-1]), after[-1] + before[-1]) for change in after[:-1])
+
+
+def is_total(row: Row) -> bool:
+    return (
+        bool(row.figures) and row.cells[0].sort == TEXT and not row.is_line_item and bool(TOTAL.match(plain(row.label)))
+    )
+
+
+def is_entry(row: Row) -> bool:
+    return not (row.is_wordy or is_total(row) or names_a_carried_sum(row))
+
+
+def ends_in_total(chain: Chain, rows: Sequence[Row]) -> bool:
+    """The total of a section, or one of many, closes nothing."""
+    if not rows or not is_total(rows[-1]):
+        return False
+    earlier = [*(row for part in chain.parts[-3:-1] for row in part.body), *rows[:-1]]
+    is_bare = TOTAL.fullmatch(plain(rows[-1].label)) is not None
+    if is_bare:
+        return not any(is_total(row) and TOTAL.fullmatch(plain(row.label)) for row in earlier)
+    return not any(
+        row.role == "section" or (row.is_wordy and row.cells[0].cell.col == 0) for row in earlier if row.cells
+    )
+
+
+def has_closing_sum(sheet: Sheet, upper: Part, foot: Sequence[Row], around: Surroundings) -> bool:
+    """In the table's last rows or under it. One that the next page repeats is part of a form, as on a payment slip."""
+    start = sheet.extent(upper.rows[-3:])[0]
+    carried = {word for row in foot for placed in row.cells for word in placed.cell.words or ()}
+    return any(
+        pair.label in CLOSING_LABELS
+        and pair.key
+        and not CARRIED.fullmatch(plain(pair.key))
+        and pair.confidence > 0.5
+        and pair.words
+        and sheet.boxes[pair.words[0]][1] >= start
+        and carried.isdisjoint(pair.words)
+        and not around.is_on_next_page(pair.text)
+        for pair in sheet.result.pairs
+    )
+
+
+def has_same_rows(upper: Part, lower: Part) -> bool:
+    """A copy of the table, or the same list of rows for another year, branch or person."""
+    if [row.text for row in upper.body] == [row.text for row in lower.body]:
+        return True
+    stubs = [[row.cells[0].cell.text for row in part.body if row.cells] for part in (upper, lower)]
+    is_named = upper.lanes[0].sort == TEXT and not any(row.is_line_item for row in upper.body)
+    return is_named and stubs[0] == stubs[1] and len({*stubs[0]}) == len(stubs[0]) > 2
+
+
+def differs_in_units(upper: Part, lower: Part) -> bool:
+    if not (upper.table and lower.table):
+        return False
+    scales = {upper.table.scale, lower.table.scale} - {None}
+    currencies = {upper.table.currency, lower.table.currency} - {None}
+    # A code on one page may be a sign on the next.
+    return len(scales) > 1 or (len(currencies) > 1 and len({str(own).isalpha() for own in currencies}) == 1)
+
+
+def link(chain: Chain, sheet: Sheet, lower: Part | None, *, over_pages: bool = False) -> Link | None:
+    """`lower` is a table of the sheet, or None to look for rows among its lines. `over_pages` of text, if any."""
+    before, upper = chain.sheet, without_continued_rows(chain.parts[-1])
+    if len(chain.parts) == 1 and not upper.header and len(upper.body) == 1 and upper.body[0].is_wordy:
+        upper = replace(upper, header=upper.body, body=[]).measured()  # the break fell just under the header
+    if lower is None and not (lower := lower_from_lines(chain, sheet, Surroundings(chain, sheet, None))):
+        return None
+    found = lower = with_tail_peeled(without_continued_rows(lower), chain.header, sheet)
+    if differs_in_units(chain.parts[0], lower) or not (upper.lanes and lower.lanes):
+        return None
+    if repeated := with_header_matched(lower, chain.header or upper.header, chain.words_beside_header):
+        lower = repeated
+    else:
+        lower = without_header(lower)
+        fit = fit_columns(lower, upper)
+        if not fits(lower, upper, fit) or heads_own_table(found, upper, fit.pairs):
+            return None
+    around = Surroundings(chain, sheet, lower)
+    if around.is_another_document() or has_same_rows(upper, lower):
+        return None
+    upper, lower = with_rows_gained(upper, lower, around)
+    running_sum = chain.earlier_sum + sum_of(upper)
+    foot, head = carried_rows(upper, lower, running_sum)
+    rows = [row for row in upper.body if row not in foot]
+    ends = [next((row for row in own if row.figures and row not in head), None) for own in (reversed(rows), lower.body)]
+    adds_up = bool(ends[0] and ends[1] and arithmetic_goes_on(ends[0], ends[1]))
+    is_carried = bool(figures_of(head) & (figures_of([*foot, *rows[-1:]]) | {abs(running_sum)}))
+    if not (is_carried and foot) and has_closing_sum(before, upper, foot, around) and not around.upper_says_continued():
+        return None
+    if adds_up or is_carried:
+        return Link(upper, lower, foot, head) if is_carried or not around.has_numbered_title() else None
+    if over_pages:
+        return None
+    is_announced = around.upper_says_continued() or around.lower_says_continued() or bool(foot or head)
+    if around.has_own_title() or (not is_announced and (ends_in_total(chain, rows) or around.has_prose())):
+        return None
+    return Link(upper, lower, foot, head)

@@ -1,0 +1,107 @@
+"""Sums that are carried from one page to the next. They are rows of their table, but no items and no fields."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from .document import KeyValue
+from .join_parts import Part, Row, Sheet
+from .join_words import CARRIED, MAYBE_CARRIED, PAGE_TOTAL, plain, signed_digits, unsigned_digits
+from .values import NUMBER_LABELS
+
+NEAR_BREAK = 3  # rows; a page's total, a tail or a "continued" line may stand nearer still
+BALANCES = ("opening_balance", "closing_balance")
+
+
+def is_carried(row: Row) -> bool:
+    return bool(row.figures) and CARRIED.fullmatch(plain(row.label)) is not None
+
+
+def figures_of(rows: Iterable[Row]) -> set[int]:
+    return {unsigned_digits(placed.cell.text) for row in rows for placed in row.figures} - {0}
+
+
+def carried_rows(upper: Part, lower: Part, running_sum: int) -> tuple[list[Row], list[Row]]:
+    """Those at the foot of one part and at the head of the next. `running_sum` is of the last figure of all rows."""
+
+    def named(rows: Sequence[Row], pattern: re.Pattern[str]) -> list[Row]:
+        return [row for row in rows if row.figures and pattern.fullmatch(plain(row.label))]
+
+    foot, head = upper.body[-NEAR_BREAK:], lower.body[: NEAR_BREAK - 1]
+    sure_foot, sure_head = named(foot, CARRIED) + named(foot, PAGE_TOTAL), named(head, CARRIED)
+    maybe_foot, maybe_head = named(foot[-1:], MAYBE_CARRIED), named(head[:1], MAYBE_CARRIED)
+    # "Transport 25.00" may be an item twice over; a carried row has no position, date or quantity beside its sums.
+    usual = max((len(row.cells) for row in upper.body[-2 * NEAR_BREAK :]), default=0)
+    maybe_foot, maybe_head = (
+        [row for row in rows if len(row.cells) < max(usual, 3)] for rows in (maybe_foot, maybe_head)
+    )
+    sure_foot += [row for row in maybe_foot if figures_of([row]) & figures_of(sure_head + maybe_head)]
+    # A sum with rows after it on the next page is brought forward. With none, it is the document's own.
+    goes_on = any(len(row.cells) >= usual for row in lower.body[1 : NEAR_BREAK + 1])
+    known = figures_of(sure_foot)
+    if goes_on:
+        known |= {abs(running_sum)} | {unsigned_digits(row.figures[-1].cell.text) for row in foot[-1:] if row.figures}
+        rest = (row for row in maybe_foot if row not in sure_foot and not plain(row.label).startswith("total"))
+        sure_foot += [row for row in rest if 2 * last_figure(row) == running_sum]
+    sure_head += [row for row in maybe_head if figures_of([row]) & known]
+    return sure_foot, sure_head
+
+
+def last_figure(row: Row) -> int:
+    figures = row.figures
+    return signed_digits(figures[-1].cell.text) if figures else 0
+
+
+def sum_of(part: Part) -> int:
+    return sum(last_figure(row) for row in part.body if row.role != "carried")
+
+
+def mark_carried(rows: Iterable[Row], sheet: Sheet) -> None:
+    words = set[int]()
+    for row in rows:
+        row.role = "carried"
+        words.update(word for placed in row.cells for word in placed.cell.words or ())
+    if words:
+        result = sheet.result
+        for table in result.tables:  # as they stay if they are not joined
+            for cell in table.cells:
+                if touches(cell.words, words):
+                    table.row_roles[cell.row] = "carried"
+        result.items[:] = [item for item in result.items if not all(touches(s.words, words) for s in item.values())]
+        unlabel((pair for pair in result.pairs if touches(pair.words, words)), sheet)
+        result.guesses[:] = [guess for guess in result.guesses if not touches(guess.words, words)]
+
+
+def touches(words: list[int] | None, others: set[int]) -> bool:
+    return not others.isdisjoint(words or ())
+
+
+def unlabel(pairs: Iterable[KeyValue], sheet: Sheet) -> None:
+    """A sum that is no field must not come back as a second guess at one."""
+    for pair in pairs:
+        if pair.label in NUMBER_LABELS or pair.label is None:
+            pair.label = None
+            sheet.result.guesses[:] = [guess for guess in sheet.result.guesses if guess.words != pair.words]
+
+
+def mark_open_end(sheet: Sheet, *, at_head: bool, is_cut: bool) -> None:
+    """Carried sums at a page's head or foot that no other page has accounted for.
+
+    A statement may open with "Balance brought forward" and close with "Balance carried forward". Those stay its
+    balances, unless the page `is_cut` from a neighbour that was joined to it or not read.
+    """
+    result = sheet.result
+    balances = [pair for pair in result.pairs if pair.label in BALANCES and not is_cut]
+    kept = {word for pair in balances for word in pair.words or ()}
+    for table in result.tables:
+        rows = range(table.header_rows, table.n_rows)
+        rows = rows[: NEAR_BREAK - 1] if at_head else rows[1:][-NEAR_BREAK + 1 :]
+        if any(cell.row in rows and CARRIED.match(plain(cell.text)) for cell in table.cells):
+            part = sheet.part(table)
+            body = part.body[: NEAR_BREAK - 1] if at_head else part.body[1:][-NEAR_BREAK + 1 :]
+            free = (row for row in body if not any(touches(placed.cell.words, kept) for placed in row.cells))
+            mark_carried(filter(is_carried, free), sheet)
+    other_end = BALANCES[at_head]
+    named = (pair for pair in result.pairs if pair.key and CARRIED.fullmatch(plain(pair.key)))
+    unlabel([pair for pair in named if pair not in balances and pair.label != other_end], sheet)

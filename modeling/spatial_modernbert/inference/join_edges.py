@@ -1,0 +1,75 @@
+"""The two parts beside a break, freed of "continued" rows and with the rows that the model left out of them."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from .join_context import Chain, Surroundings
+from .join_headers import is_same_header
+from .join_lines import ROW_GAP, line_to_row, lines_to_rows, names_a_carried_sum, with_lines_wrapped, with_skipped_lines
+from .join_parts import Lane, Line, Part, Row, Sheet
+from .join_words import gist, says_continued
+
+FULL_PAGE = 0.72  # share of its height that a table reaches before it breaks a row
+
+
+def without_continued_rows(part: Part) -> Part:
+    """The model may have taken a "continued" line, or a page number, into the table."""
+    rows = [*part.header, *part.body]
+    notes = [row for row in (*rows[:3], *rows[-2:]) if says_continued(row.text) and not gist(row.text)]
+    if not notes or len({*notes}) == len(rows):
+        return part
+    header, body = ([row for row in own if row not in notes] for own in (part.header, part.body))
+    return replace(part, header=header, body=body, dropped=[*part.dropped, *dict.fromkeys(notes)]).measured()
+
+
+def part_from_lines(chain: Chain, sheet: Sheet, lines: list[Line], shift: float) -> tuple[Part, list[Line]]:
+    """For a page on which the model found no table. Returns the lines that it took too."""
+    lanes: list[Lane] = [lane.moved(shift) for lane in chain.parts[-1].lanes]
+    header, edge, taken = list[Row](), None, list[Line]()
+    for count in range(min(4, len(lines)), 0, -1):
+        rows = [line_to_row(line, lanes, sheet) for line in lines[:count]]
+        if chain.header and is_same_header(rows, chain.header, set()):
+            header, edge, taken = rows, lines[count - 1].bottom, lines[:count]
+            break
+    found = lines_to_rows(lines[len(taken) :], lanes, sheet, edge, with_text=True)
+    part = Part(
+        None, sheet.page.number, sheet.unit, header, with_lines_wrapped((row for _, row in found), sheet), lanes
+    )
+    return part, taken + [line for line, _ in found]
+
+
+def lower_from_lines(chain: Chain, sheet: Sheet, around: Surroundings) -> Part | None:
+    upper, lines = chain.parts[-1], around.after_furniture()
+    if not lines or not upper.lanes:
+        return None
+    ends = [sheet.boxes[line.phrases[-1][-1]][2] - upper.lanes[-1].right for line in lines[:4] if len(line.phrases) > 1]
+    options = [part_from_lines(chain, sheet, lines, shift) for shift in (0, *ends)]
+    part, taken = max(options, key=lambda option: (any(row.figures for row in option[0].body), len(option[1])))
+    if not part.body or not sheet.is_free(taken, fragment_rows=0):
+        return None
+    if all(row.is_wordy for row in part.body):
+        # Text alone is the tail of a row only if it is in an inner column, and the table ran to the foot of its page.
+        is_full = chain.sheet.extent(upper.rows)[1] > FULL_PAGE * chain.sheet.height
+        is_inner = all(placed.cell.col > upper.lanes[0].col for row in part.body for placed in row.cells)
+        is_high = part.header or taken[0].top < 0.3 * sheet.height
+        reads_on = part.body[0].text[0].islower() or any(row.is_line_item for row in upper.body[-3:])
+        return part if is_full and is_inner and is_high and reads_on else None
+    return part
+
+
+def with_rows_gained(upper: Part, lower: Part, around: Surroundings) -> tuple[Part, Part]:
+    before, sheet = around.chain.sheet, around.sheet
+    below = lines_to_rows(around.new_below(), upper.lanes, before, around.upper_bottom, with_text=False)
+    if before.is_free(lines := [line for line, _ in below]):
+        upper = replace(upper, body=upper.body + [row for _, row in below])
+        around.leave_out(lines)
+    if lower.table:
+        lower = with_skipped_lines(lower, around.new_lines, sheet)
+        above = lines_to_rows(around.new_above(ROW_GAP), lower.lanes, sheet, around.lower_top, with_text=True)
+        if lower.header:  # only a carried sum may stand over it
+            above = [(line, row) for line, row in above[:1] if names_a_carried_sum(row)]
+        if sheet.is_free(lines := [line for line, _ in above]):
+            lower = replace(lower, body=with_lines_wrapped((row for _, row in reversed(above)), sheet) + lower.body)
+            around.leave_out(lines)
+    return upper, lower

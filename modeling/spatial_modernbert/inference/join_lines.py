@@ -1,0 +1,165 @@
+"""Rows beside a page break that the model left out of its tables: a lone row, a carried sum, the tail of a row."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from .join_columns import ALIGNED, GUESSED, lines_up, nearest, overlap
+from .join_parts import Lane, Line, Part, Placed, Row, Sheet
+from .join_words import CARRIED, DATE, FIGURE, MAYBE_CARRIED, PAGE_TOTAL, TEXT, plain
+
+WIDEST_INDENT = 2.5  # text heights
+RUNNING_TEXT = "running text"  # a row's role, until it is known whose text it is
+MANY_FIGURES = 4
+ROW_GAP = 2.5  # text heights between the lines of two rows, at most
+
+
+def line_to_row(line: Line, lanes: Sequence[Lane], sheet: Sheet) -> Row:
+    """Columns may stand less than a space apart, so a phrase is also cut at a column's edge."""
+    reach, columns = ALIGNED * sheet.unit / 2, dict[int, list[int]]()
+    for phrase in line.phrases:
+        runs = [phrase[:1]]
+        for word in phrase[1:]:
+            first, box = sheet.boxes[runs[-1][0]], sheet.boxes[word]
+            own, lane = nearest(first[0], first[2], lanes), nearest(box[0], box[2], lanes)
+            is_edge = abs(box[0] - lane.left) < reach or (lane.sort == FIGURE and abs(box[2] - lane.right) < reach)
+            runs += [[]] * (lane is not own and is_edge)
+            runs[-1].append(word)
+        for run in runs:
+            left, right = sheet.boxes[run[0]][0], sheet.boxes[run[-1]][2]
+            starting = (lane for lane in lanes if lane.sort == TEXT and abs(left - lane.left) < reach)
+            columns.setdefault(next(starting, nearest(left, right, lanes)).col, []).extend(run)
+    return Row([sheet.cell_of(words, col, GUESSED) for col, words in sorted(columns.items())])
+
+
+def is_carried_label(text: str) -> bool:
+    return any(pattern.fullmatch(plain(text)) for pattern in (CARRIED, MAYBE_CARRIED, PAGE_TOTAL))
+
+
+def names_a_carried_sum(row: Row) -> bool:
+    return bool(row.figures) and is_carried_label(row.label)
+
+
+def is_data(row: Row, lanes: Sequence[Lane], unit: float) -> bool:
+    """Its cells line up with their columns or, where widths differ by page, many of them are of the right sort."""
+    by_col = {lane.col: lane for lane in lanes}
+    cells = [(placed, by_col[placed.cell.col]) for placed in row.cells]
+    sums = sum(lane.sort in (FIGURE, DATE) for _, lane in cells)
+    if len(cells) < max(2, sum(lane.fill > 0.9 for lane in lanes) - 1) or not sums:
+        return False
+    return all(
+        lane.sort in (own.sort, TEXT, None)
+        and (lines_up(own, lane, unit) or (sums >= MANY_FIGURES and overlap(own.left, own.right, lane) > 0))
+        for own, lane in cells
+    )
+
+
+def is_running_text(row: Row, line: Line, lanes: Sequence[Lane], unit: float) -> bool:
+    """Whether it stands as a later line of a cell would: in a column of text, and no more prominent."""
+    by_col = {lane.col: lane for lane in lanes}
+
+    def is_inside(placed: Placed) -> bool:
+        lane = by_col[placed.cell.col]
+        is_clear = all(overlap(placed.left, placed.right, other) <= 0 for other in lanes if other.col < lane.col)
+        is_flush = -ALIGNED * unit < placed.left - lane.left < WIDEST_INDENT * unit or lines_up(placed, lane, unit)
+        return lane.sort in (TEXT, None) and is_clear and is_flush
+
+    return not line.bold and line.height < 1.1 * unit and all(map(is_inside, row.cells))
+
+
+def lines_to_rows(
+    lines: Iterable[Line], lanes: Sequence[Lane], sheet: Sheet, edge: float | None, *, with_text: bool
+) -> list[tuple[Line, Row]]:
+    """As many of the lines as are rows, each close to the one before. They lead away from a table's `edge`."""
+    found = []
+    for line in lines:
+        row = line_to_row(line, lanes, sheet)
+        gap = 0 if edge is None else min(abs(line.top - edge), abs(line.bottom - edge)) / sheet.unit
+        is_sum = names_a_carried_sum(row)
+        if gap > ROW_GAP * (2 if is_sum else 1):
+            break
+        if not (is_sum or is_data(row, lanes, sheet.unit)):
+            if not (with_text and is_running_text(row, line, lanes, sheet.unit)):
+                break
+            row.role = RUNNING_TEXT
+        found.append((line, row))
+        edge = line.top if edge is not None and line.top < edge - sheet.unit else line.bottom
+    return found
+
+
+def with_lines_wrapped(rows: Iterable[Row], sheet: Sheet) -> list[Row]:
+    """From the top down: a line of text under a row of data belongs to that row's cells."""
+    whole: list[Row] = []
+    for row in rows:
+        above = whole[-1] if whole and not names_a_carried_sum(whole[-1]) else None
+        if above is None or row.role != RUNNING_TEXT:
+            whole.append(Row(row.cells))
+            continue
+        columns = {placed.cell.col: placed.cell.words or [] for placed in above.cells}
+        for placed in row.cells:
+            columns[placed.cell.col] = columns.get(placed.cell.col, []) + (placed.cell.words or [])
+        above.cells = [sheet.cell_of(words, col, GUESSED) for col, words in sorted(columns.items())]
+    return whole
+
+
+def peel(row: Row, placed: Placed, at: int, sheet: Sheet, *, from_top: bool) -> list[Row]:
+    """Two rows of one, by cutting a cell before its word `at`. The words on one side stand alone."""
+    words, cell = placed.cell.words or [], placed.cell
+    alone, rest = (words[:at], words[at:]) if from_top else (words[at:], words[:at])
+    kept = sheet.cell_of(rest, cell.col, cell.confidence)
+    kept.cell = replace(cell, text=kept.cell.text, bbox=kept.cell.bbox, words=rest)
+    kept.parent, kept.caption = placed.parent, placed.caption
+    rows = [Row([kept if own is placed else own for own in row.cells], row.role)]
+    rows.insert(not from_top, Row([sheet.cell_of(alone, cell.col, GUESSED)]))
+    return rows
+
+
+def with_tail_peeled(part: Part, header: Sequence[Row], sheet: Sheet) -> Part:
+    """A page's model cannot know that a lone line ends a row of the page before, and gives it to a neighbour."""
+    lines = sheet.layout.lines
+
+    def cuts(row: Row) -> Iterator[tuple[Placed, int, int, int]]:
+        """Each place where a cell's text starts a new line, with the first and last line of the row's other cells."""
+        for placed in row.cells:
+            words = placed.cell.words or []
+            others = [lines[word] for own in row.cells if own is not placed for word in own.cell.words or ()]
+            starts = (at for at in range(1, len(words)) if lines[words[at]] != lines[words[at - 1]])
+            yield from ((placed, at, min(others), max(others)) for at in starts if others and placed.sort == TEXT)
+
+    def hangs_above(row: Row) -> Iterator[tuple[Placed, int]]:
+        return ((own, at) for own, at, first, _ in cuts(row) if lines[(own.cell.words or [])[at]] == first)
+
+    names = {placed.cell.text for row in header for placed in row.cells}
+    rows, count = [*part.header, *part.body], len(part.header)
+    for index in range(max(count - 1, 0), min(count + 2, len(rows))):
+        row, peeled = rows[index], None
+        for placed, at, _, last in cuts(row):
+            words = placed.cell.words or []
+            start = sheet.text(words[:at])
+            is_named = start in names and placed.cell.text not in names if index < count else is_carried_label(start)
+            if is_named and lines[words[at]] > last and not CARRIED.fullmatch(plain(placed.cell.text)):
+                peeled = peel(row, placed, at, sheet, from_top=False)
+        is_first = index == count or (index == count + 1 and names_a_carried_sum(rows[count]))
+        # Only where no other row of the page has text above its figures.
+        if is_first and not peeled and (cut := next(hangs_above(row), None)) and len(rows) > index + 3:
+            is_odd = not any(next(hangs_above(other), None) for other in rows[index + 1 :])
+            peeled = peel(row, *cut, sheet, from_top=True) if is_odd and row.is_line_item else None
+        if peeled:
+            rows[index : index + 1] = peeled
+            return replace(part, header=rows[:count], body=rows[count:])
+    return part
+
+
+def with_skipped_lines(part: Part, lines: Iterable[Line], sheet: Sheet) -> Part:
+    """With the lines that the model left out between the part's top and its first row of data."""
+    at = next((at for at, row in enumerate(part.body) if not names_a_carried_sum(row)), len(part.body))
+    opening, rest = [*part.header, *part.body[:at]], part.body[at:]
+    if not (opening and rest and rest[0].cells):
+        return part
+    top, bottom = sheet.extent(opening)[1], sheet.extent(rest[:1])[0]
+    between = [line for line in lines if top < line.top + line.height / 2 < bottom]
+    found = lines_to_rows(between, part.lanes, sheet, top, with_text=True)
+    if not sheet.is_free([line for line, _ in found]):
+        return part
+    return replace(part, body=[*part.body[:at], *with_lines_wrapped((row for _, row in found), sheet), *rest])
