@@ -108,7 +108,9 @@ def failures(steps: Sequence[Step]) -> list[Step]:
 
 def step_text(own: Step) -> str:
     texts = [span.text for span in own.movements]
-    movements = f" with {', '.join(texts) if len(texts) <= FEW_STEPS else f'{len(texts)} movements'}" * bool(texts)
+    movements = f" with {', '.join(texts) if len(texts) <= FEW_STEPS else f'{len(texts)} movements'}"
+    if not texts:
+        return f"The balance {own.start.text} is followed by {own.end.text}, with no movement between."
     if not own.miss:
         return f"{own.start.text}{movements} comes to {own.end.text}."
     expected = readings(own.end)[0] - own.miss

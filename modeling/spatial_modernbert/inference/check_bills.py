@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, groupby
+from itertools import groupby
 
 from .check_outcomes import Outcome
 from .document import Document, KeyValue, PageInfo, Span
@@ -80,9 +80,11 @@ def document_to_bills(document: Document) -> list[Bill]:
     for pair in document.key_values:
         by_page.setdefault(pair.page, []).append(pair)
     marks = {page: Marks.of(pairs, number_label(document)) for page, pairs in sorted(by_page.items())}
-    closings = list(accumulate(reversed(marks.values()), lambda later, own: own if own.total else later))[::-1]
+    closings: list[Marks] = []
+    for own in reversed(marks.values()):
+        closings.append(closings[-1] if closings and not own.total else own)
     parts: list[tuple[list[int], Marks]] = []
-    for (page, own), closing in zip(marks.items(), closings, strict=True):
+    for (page, own), closing in zip(marks.items(), reversed(closings), strict=True):
         if not parts or starts_anew(parts[-1][1], own, closing):
             parts.append(([], Marks(None, None, set(), False)))
         parts[-1][0].append(page)

@@ -60,11 +60,15 @@ def rounding(result: Decimal, terms: Iterable[Decimal]) -> Decimal:
     return (unit + sum(min(step(term), unit) for term in terms if term)) / 2
 
 
-def slip_odds(miss: Decimal, slack: Decimal) -> float:
+def slip_odds(miss: Decimal, slack: Decimal, total: Decimal) -> float:
     """How much a miss looks like one wrong digit: 0 if not at all, 2 if chance would match it one time in a hundred."""
-    place = ONE.scaleb((abs(miss) + slack).adjusted())
+    place, unit = ONE.scaleb((abs(miss) + slack).adjusted()), step(total)
     rest = abs(miss - round(miss / place) * place)
-    return max(0.1, math.log10(place / (2 * rest + slack))) if rest < slack else 0.0
+    if rest >= slack:
+        return 0.0
+    # Either the digits after it agree, or few of all the figures of that size lie one digit from the total.
+    span = max(place, abs(total) / (9 * len(total.as_tuple().digits)))
+    return max(0.1, math.log10(span / (4 * rest + unit)))
 
 
 def percentages(text: str) -> list[Decimal]:

@@ -46,8 +46,10 @@ class Group:
 
     @property
     def slip_evidence(self) -> float:
-        misses = (own for own in self.sums.values() if not own.holds and own.terms > 1)
-        return max((slip_odds(own.miss, own.slack) for own in misses), default=0.0)
+        return max((self.slip_odds(col) for col in self.missed if self.sums[col].terms > 1), default=0.0)
+
+    def slip_odds(self, col: int) -> float:
+        return slip_odds(self.sums[col].miss, self.sums[col].slack, self.total.values[col] or ZERO)
 
     @property
     def merit(self) -> tuple[int, float, float]:

@@ -111,6 +111,21 @@ class Summary:
                 columns.setdefault((self.places.table_of(term.span), term.span.col), []).append(term)
         return list(columns.values())
 
+    def dropped_rows(self, amounts: Sequence[Span]) -> list[Term]:
+        """Amounts in the rows of an item table that look like lines, but are in no item and no pair."""
+        homes: dict[int, list[Cell]] = {}
+        for table, cell in filter(None, map(self.places.cell_of, amounts)):
+            homes.setdefault(table, []).append(cell)
+        dropped = []
+        for term in self.terms:
+            if isinstance(term.span, Cell) and (home := self.places.cell_of(term.span)) and home[0] in homes:
+                (table, cell), first, last = home, homes[home[0]][0], homes[home[0]][-1]
+                has_price = any(other.label == "unit_price" for other in self.places.row_of(cell))
+                is_sum = self.places.tables[table].row_roles[cell.row] in ("total", "carried")
+                if cell.col == last.col and not is_sum and (has_price or first.row < cell.row < last.row):
+                    dropped.append(term)
+        return dropped
+
     def with_tax(self, net: Decimal, like: Term) -> set[Decimal]:
         """Where only the rate of tax is printed."""
         rates = [] if self.field("tax_amount") else self.rates
@@ -144,7 +159,8 @@ class Summary:
             starts = {value.copy_sign(end.value) for value in starts}
         rebate = self.bill.fields.get("discount")
         for rate in percentages(rebate.text) if rebate else ():
-            starts = {*starts, *(value - (self.field("subtotal") or end).value * rate / 100 for value in starts)}
+            net = self.field("subtotal") or end
+            starts = {*starts, *(value - base * rate / 100 for value in starts for base in (value, net.value))}
         is_cash = self.bill.kind == "receipt" or "CHF" in getattr(self.bill.fields.get("currency"), "text", "")
         coin = WHOLE_COIN if step(end.value) == 1 and abs(end.value) >= 100 * WHOLE_COIN else COIN
         cash_slack = coin if is_cash and end.span.label != "subtotal" and not end.value % coin else ZERO

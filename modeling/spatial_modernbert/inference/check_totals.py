@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
-from .check_figures import ZERO, rounding, shown, slip_odds
+from .check_figures import ZERO, rounding, shown
 from .check_groups import Group, GroupFinder
 from .check_outcomes import Outcome, Places
 from .check_rows import NOT_ADDITIVE, Row, coarseness, figure_columns, table_to_rows
@@ -27,7 +27,7 @@ def is_fault(group: Group, col: int, witnesses: int, kinds: Sequence[str]) -> bo
     deductions = (row.values.get(col) or ZERO for row in group.terms if row.may_subtract)
     if any(abs(own.miss + times * value) < own.slack for value in deductions for times in (1, 2)):
         return False
-    odds, is_alone = slip_odds(own.miss, own.slack), len(group.missed) == 1
+    odds, is_alone = group.slip_odds(col), len(group.missed) == 1
     if not group.held:
         return is_alone and odds + min(witnesses, 2) / 2 >= LONE_SLIP
     if odds >= CLEAR_SLIP:
