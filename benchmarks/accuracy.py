@@ -6,6 +6,7 @@ from statistics import fmean
 
 import fine_tunes
 import scans
+import trees
 
 import spatial_modernbert
 from spatial_modernbert.metric import letters_and_digits, score_tables
@@ -64,6 +65,7 @@ def print_fields(data: Path, model: str | None) -> None:
 PARTS = {
     "tables": print_tables,
     "fields": print_fields,
+    "trees": trees.print_table,
     "scans": scans.print_table,
     "fine-tunes": fine_tunes.print_table,
 }

@@ -6,18 +6,20 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import baseline
+from text_only import TextOnly
 from typeset import typeset_set
 
 import spatial_modernbert
 from spatial_modernbert.inference.pipeline_table_extraction import TableExtractionPipeline
 from spatial_modernbert.metric import score_tables, score_trees
 from spatial_modernbert.training.annotated import Record, read_table_records
+from spatial_modernbert.training.generator import draw_pdf, generate_page
 
 # From a predicted Document with words to one with the method's own kinds and parents, so all label the same cells.
 Method = Callable[[Record], Record]
 
 SETS = ("aitqa", "hitab")
-METHODS: dict[str, Method] = {"heuristic": baseline.label_document, "model": lambda document: document}
+GENERATED_PAGES = 200
 COLUMNS = {
     "kind macro F1": "kind_macro_f1",
     "column header": "column_header_f1",
@@ -36,37 +38,46 @@ def predict_pages(pipeline: TableExtractionPipeline, folder: Path, references: l
     return [pipeline.extract(folder / page["pdf"], pages=page["page"], words=True).to_dict() for page in references]
 
 
-def score_rows(
-    name: str, predictions: list[Record], references: list[Record], methods: Mapping[str, Method] = METHODS
-) -> Iterator[str]:
-    """A Markdown row for each method. A measure that the references do not label is left blank."""
-    grids = score_tables(predictions, references, with_teds=False)
-    grid_figures = f"{100 * grids['adjacency_f1']:.1f} / {100 * grids['exact_tables']:.1f}"
-    for method, relabel in methods.items():
-        scores = score_trees(list(map(relabel, predictions)), references)
-        figures = [f"{100 * scores[key]:.1f}" if key in scores else "" for key in COLUMNS.values()]
-        yield f"| {name} | {grids['tables']} | {method} | {' | '.join(figures)} | {grid_figures} |"
+def generated_pages(pipeline: TableExtractionPipeline) -> tuple[list[Record], list[Record]]:
+    """Predictions and references for report pages of our own generator, the only ones that have captions."""
+    predictions, references = [], []
+    for number in range(GENERATED_PAGES):
+        canvas = generate_page(f"dev-{number}", business_share=0)
+        if canvas.tables:
+            predictions.append(pipeline.extract(draw_pdf([canvas]), words=True).to_dict())
+            titles = (" ".join(canvas.words[word] for word in table["title_words"]) for table in canvas.tables)
+            tables = [table | {"title": title or None} for table, title in zip(canvas.tables, titles, strict=True)]
+            references.append({"tables": tables})
+    return predictions, references
 
 
 def set_rows(
-    name: str, predictions: list[Record], references: list[Record], methods: Mapping[str, Method], by: str
+    name: str, predictions: list[Record], references: list[Record], methods: Mapping[str, Method], by: str | None
 ) -> Iterator[str]:
-    """Rows for a whole set, and then for each value that its records have for the key `by`."""
-    yield from score_rows(f"`{name}`", predictions, references, methods)
-    for part in sorted({page[by] for page in references if page.get(by)}):
-        chosen = [index for index, page in enumerate(references) if page.get(by) == part]
-        ours, theirs = ([pages[index] for index in chosen] for pages in (predictions, references))
-        yield from score_rows(f"`{name}`, {part}", ours, theirs, methods)
+    """Markdown rows for a whole set, and then for each value that its records have for the key `by`.
+
+    A measure that the references do not label is left blank.
+    """
+    labelled = {method: list(map(relabel, predictions)) for method, relabel in methods.items()}
+    for part in [None, *sorted({page[by] for page in references if by and page.get(by)})]:
+        chosen = [index for index, page in enumerate(references) if part in (None, page.get(by or ""))]
+        theirs = [references[index] for index in chosen]
+        grids = score_tables([predictions[index] for index in chosen], theirs, with_teds=False)
+        grid_figures = f"{100 * grids['adjacency_f1']:.1f} / {100 * grids['exact_tables']:.1f}"
+        for method, documents in labelled.items():
+            scores = score_trees([documents[index] for index in chosen], theirs)
+            figures = [f"{100 * scores[key]:.1f}" if key in scores else "" for key in COLUMNS.values()]
+            title = f"{name}, {part}" if part else name
+            yield f"| {title} | {grids['tables']} | {method} | {' | '.join(figures)} | {grid_figures} |"
 
 
 def print_table(
-    data: Path,
-    model: str | None,
-    cache: Path | None = None,
-    by: str = "source",
-    methods: Mapping[str, Method] = METHODS,
+    data: Path, model: str | None, cache: Path | None = None, by: str | None = None, *, ablation: bool = True
 ) -> None:
     pipeline, broken = spatial_modernbert.load(model), 0
+    methods: dict[str, Method] = {"heuristic": baseline.label_document}
+    methods |= {"text only": TextOnly.train(data)} if ablation else {}
+    methods["model"] = lambda document: document
     print(f"| set | tables | method | {' | '.join(COLUMNS)} | adjacency F1 / exact |")
     print("| --- " * (len(COLUMNS) + 4) + "|")
     with TemporaryDirectory() as scratch:
@@ -74,8 +85,9 @@ def print_table(
             folder = typeset_set(data / name, cache or Path(scratch))
             references = read_table_records(folder, "dev")
             predictions = predict_pages(pipeline, folder, references)
-            print(*set_rows(name, predictions, references, methods, by), sep="\n", flush=True)
+            print(*set_rows(f"`{name}`", predictions, references, methods, by), sep="\n", flush=True)
             broken += sum(not page["whole"] for page in references)
+    print(*set_rows("generated", *generated_pages(pipeline), methods, None), sep="\n")
     print(f"\n{broken} tables could not be typeset whole; all are scored.")
 
 
@@ -84,9 +96,10 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--model")
     parser.add_argument("--cache", type=Path, help="a folder that keeps the typeset pages between runs")
-    parser.add_argument("--by", choices=["source", "style"], default="source")
+    parser.add_argument("--by", choices=["source", "style"], help="also score each part of a set")
+    parser.add_argument("--no-ablation", action="store_true", help="leave out the text-only model, which takes minutes")
     arguments = parser.parse_args()
-    print_table(arguments.data, arguments.model, arguments.cache, arguments.by)
+    print_table(arguments.data, arguments.model, arguments.cache, arguments.by, ablation=not arguments.no_ablation)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from .pipeline_table_extraction import TableExtractionPipeline  # noqa: F401
     from .processing_spatial_modernbert import SpatialModernBertProcessor  # noqa: F401
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 DOCUMENT_TYPES = ["invoice", "credit_note", "purchase_order", "receipt", "bank_statement", "other"]
 FIELD_LABELS = """
     invoice_number invoice_date due_date po_number po_date delivery_date payment_terms payment_reference currency
@@ -34,7 +34,7 @@ TASK = "table-extraction"
 PIPELINE = "pipeline_table_extraction.TableExtractionPipeline"
 
 PRESETS: dict[str, dict[str, Any]] = {
-    "paper": {"document_types": DOCUMENT_TYPES},
+    "paper": {"document_types": DOCUMENT_TYPES, "cell_size": 768},
     "compact": {
         "hidden_size": 192,
         "intermediate_size": 384,
@@ -46,6 +46,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "link_size": 64,
         "spelling_size": 64,
         "field_layers": 2,
+        "cell_size": 96,
         "document_types": DOCUMENT_TYPES,
         "label_loss_weight": 10.0,
         "tag_loss_weight": 0.3,
@@ -63,12 +64,13 @@ class SpatialModernBertConfig(ModernBertConfig):
         link_size: width of each link head, or 0 for none. Without link heads, tables are decoded from the tags.
         spelling_size: width of the embeddings of a word's spelling. With 0, neither it nor arithmetic clues are read.
         field_layers: further layers that only the field heads read. Without them, fields are decoded from the tags.
+        cell_size: width of the heads for cell kinds and parents. With 0 there are none, and none for titles.
         document_types: the classes of the page head, or none for no such head.
         labels: the classes of the label head, each tagged in B-I-IB.
-        learnt_heads: the heads that training has reached, of "label", "column", "row", "links", "key_value" and
-            "document_type".
+        learnt_heads: the heads that training has reached, of "label", "column", "row", "links", "key_value",
+            "document_type" and "cells".
         learnt_inputs: the optional inputs that training has shown, of "rules" and "bold".
-        tag_loss_weight: scales the weighted sum of the label, column and row losses.
+        tag_loss_weight: scales the weighted sum of the label, column, row and title losses.
     """
 
     model_type = "spatial_modernbert"
@@ -78,6 +80,7 @@ class SpatialModernBertConfig(ModernBertConfig):
     link_size: int = 0
     spelling_size: int = 0
     field_layers: int = 0
+    cell_size: int = 0
     document_types: list[str] | None = None
     labels: list[str] | None = None
     learnt_heads: list[str] | None = None
@@ -85,6 +88,7 @@ class SpatialModernBertConfig(ModernBertConfig):
     label_loss_weight: float = 0.3
     column_loss_weight: float = 0.6
     row_loss_weight: float = 0.1
+    title_loss_weight: float = 1.0
     tag_loss_weight: float = 1.0
     box_loss_weight: float = 0.1
     consistency_loss_weight: float = 0.1
@@ -93,6 +97,8 @@ class SpatialModernBertConfig(ModernBertConfig):
     role_loss_weight: float = 1.0
     span_loss_weight: float = 0.4
     page_loss_weight: float = 0.1
+    kind_loss_weight: float = 1.0
+    parent_loss_weight: float = 0.5
 
     def __post_init__(self, **kwargs: Any) -> None:
         if self.format_version > FORMAT_VERSION:

@@ -11,6 +11,7 @@ from itertools import product
 
 from .configuration_spatial_modernbert import LABELS
 from .document import Document, KeyValue
+from .row_roles import kinds_to_roles
 from .value_glyphs import fold_glyphs
 from .value_numbers import text_to_figure
 from .values import DATE_LABELS, NUMBER_LABELS, Evidence, fill_values
@@ -42,8 +43,9 @@ def drop_business_labels(document: Document) -> None:
     document.line_items = [item for item in document.line_items if not item.keys() <= {*LABELS}]
     for span in document.spans():
         span.label = None if span.label in LABELS else span.label
-    for table in document.tables:
-        table.row_roles = [role if role == "header" or document.line_items else None for role in table.row_roles]
+    for table in document.tables * (not document.line_items):
+        roles = zip(table.row_roles, kinds_to_roles(table.cells, table.n_rows), strict=True)
+        table.row_roles = [role if role in ("header", "carried") else plain for role, plain in roles]
 
 
 def identity(pair: KeyValue) -> object:

@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 import torch
 
+from .cell_decoding import with_trees
+from .cell_targets import TITLE_TAGS
 from .decode_fields import FoundFields, links_to_fields, tags_to_classes, tags_to_fields
 from .decode_links import Links, links_to_tables
 from .decode_tags import tags_to_tables
@@ -34,6 +36,7 @@ class Findings:
     types: dict[str, float] = field(default_factory=dict)  # chance of each document type
     fields: FoundFields = field(default_factory=FoundFields)
     classes: Array | None = None  # [words, 1 + labels] chances, where the page has fields
+    titles: Array | None = None  # [words, TITLE_TAGS] chances
 
 
 def as_in_training(page: Page, config: Any) -> Page:
@@ -65,6 +68,12 @@ class Reading:
         """From an entry for each token to one for each word."""
         words, firsts = np.unique(self.word_ids, return_index=True)
         return values[firsts[words >= 0]]
+
+    def states(self, words: Array) -> tuple[torch.Tensor, Array]:
+        """The encoder's output at each position of the words that the mask `words` chooses, and each one's word."""
+        owners = np.arange(len(words)) if self.config.positions == "words" else self.word_ids
+        chosen = np.flatnonzero(np.append(words, False)[owners])
+        return self.output["last_hidden_state"][0, chosen], owners[chosen]
 
     @property
     def links(self) -> Links:
@@ -107,12 +116,16 @@ class Reading:
         return bool(self.output["page_logits"][0, -1].sigmoid() > LEAST_FIELD_CHANCE)
 
 
+def window_ends(windows: list[Window]) -> list[float]:
+    return [*(window.seam for window in windows[1:]), np.inf]
+
+
 def add_fields(
     findings: Findings, readings: Iterable[Reading], windows: list[Window], page: Page, layout: Layout
 ) -> None:
     """A pair or line item is taken from the window in whose own part of the page it starts."""
     chances = None
-    for reading, window, end in zip(readings, windows, [*(window.seam for window in windows[1:]), np.inf], strict=True):
+    for reading, window, end in zip(readings, windows, window_ends(windows), strict=True):
         config, part_chances = reading.config, reading.chances("label")
         if chances is None:
             chances, findings.types = np.zeros((len(page.words), part_chances.shape[1])), reading.types()
@@ -138,17 +151,26 @@ def find(model: Any, processor: Any, page: Page, layout: Layout) -> Findings:
             yield Reading(model, processor, page.select(window.words), layout if len(windows) == 1 else None)
 
     findings, parts, has_fields = Findings([], np.zeros(len(page.words))), [], False
-    windows = page_to_windows(page)
-    for reading, window in zip(read(windows), windows, strict=True):
+    windows, states, owners = page_to_windows(page), [], []
+    findings.titles = np.zeros((len(page.words), len(TITLE_TAGS))) if "cells" in model.config.learnt_heads else None
+    for reading, window, end in zip(read(windows), windows, window_ends(windows), strict=True):
         found, in_header = reading.tables()
         parts.append(window.onto_page(found))
         counted = reading.page.boxes[:, 3] > window.seam
         findings.in_header[window.words[counted]] = in_header[counted]
+        if findings.titles is not None:
+            findings.titles[window.words[counted]] = reading.chances("title")[counted]
+            hidden, words = reading.states(counted & (reading.page.boxes[:, 3] <= end))
+            states.append(hidden)
+            owners.append(window.words[words])
         findings.types, has_fields = findings.types or reading.types(), has_fields or reading.may_have_fields()
     tables = stitch_all(parts, windows, page)
     for repair in (without_strays, with_stacks_split, with_signs_joined):
         tables = [repair(table, page) for table in tables]
     findings.tables = list(filter(is_table, tables))
+    if states:
+        seen = as_in_training(page, model.config)
+        findings.tables = with_trees(findings.tables, model.cell_heads, torch.cat(states), np.concatenate(owners), seen)
     if has_fields:
         taller = page_to_windows(page, FIELD_STRETCH)
         add_fields(findings, [reading] if len(windows) == 1 else read(taller), taller, page, layout)

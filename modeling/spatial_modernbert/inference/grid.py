@@ -5,6 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
+from .page import Array
 from .targets import close_up_lanes
 
 
@@ -14,6 +17,8 @@ class FoundCell:
     rows: range
     cols: range
     confidence: float
+    kind: str | None = None
+    parent: int | None = None  # an index into its table
 
 
 FoundTable = list[FoundCell]
@@ -61,6 +66,18 @@ def settle_cells(cells: Iterable[FoundCell]) -> FoundTable:
         replace(cell, rows=range(*row), cols=range(*col)) for cell, row, col in zip(settled, rows, cols, strict=True)
     ]
     return sorted(closed, key=lambda cell: (cell.rows.start, cell.cols.start))
+
+
+def best_header_end(cells: FoundTable, support: Array) -> int:
+    """The number of leading rows whose cells have the most `support` for being in the header.
+
+    It never ends inside a cell, but for the stub's heading, which may reach down beside a row of units.
+    """
+    n_rows = max(cell.rows.stop for cell in cells)
+    totals, crossed = np.bincount([cell.rows.start + 1 for cell in cells], support, n_rows + 1), np.zeros(n_rows, bool)
+    for cell in cells:
+        crossed[cell.rows.start + 1 : cell.rows.stop] |= cell.cols.start > 0 or cell.rows.start > 0
+    return int(np.where(crossed, -np.inf, totals.cumsum()[:-1]).argmax())
 
 
 def is_table(cells: FoundTable) -> bool:

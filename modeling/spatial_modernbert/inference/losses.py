@@ -95,6 +95,15 @@ def page_loss(logits: Tensor, truth: Tensor) -> Tensor:
     return tag_loss(logits[:, None, :-1], truth[:, :1]) + masked_mean(has_spans, truth[:, 1] != IGNORE)
 
 
+def parent_loss(scores: Tensor, pairs: Tensor, parents: Tensor) -> Tensor:
+    """Each header picks one of its candidates, or none, whose score is 0. `parents` is [batch, cells]."""
+    scores, real, children = scores.float().clamp(max=50), pairs[..., 0] >= 0, pairs[..., 0].clamp(min=0)
+    zeros = scores.new_zeros(parents.shape)
+    rivals = zeros.scatter_add(1, children, scores.exp() * real)
+    chosen = zeros.scatter_add(1, children, scores * (real & (parents.gather(1, children) == pairs[..., 1])))
+    return masked_mean(rivals.log1p() - chosen, parents != IGNORE)
+
+
 def group_link_loss(queries: Tensor, keys: Tensor, groups: Tensor) -> Tensor:
     """`groups` is [batch, words]. Links are asked only of words that are in a group."""
     total = queries[:, :0].sum().float()

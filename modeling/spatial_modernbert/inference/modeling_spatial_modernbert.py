@@ -1,4 +1,4 @@
-"""The model: one ModernBERT encoder over a page's words and boxes, with tag, box and link heads."""
+"""The model: one ModernBERT encoder over a page's words and boxes, with tag, box, link and cell heads."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from transformers import ModernBertModel, ModernBertPreTrainedModel
 from transformers.models.modernbert.modeling_modernbert import ModernBertEncoderLayer, apply_rotary_pos_emb
 from transformers.utils import ModelOutput
 
+from .cell_heads import CellHeads
+from .cell_targets import KIND, PARENT, TITLE_TAGS
 from .configuration_spatial_modernbert import SpatialModernBertConfig
 from .embeddings import BOX_SCALE, LINK_BANDS, BoxEmbeddings, ClueEmbeddings, WordEmbeddings, attention_bands, rotary
 from .field_targets import ITEM, ROLE, ROLES, SPAN, SPAN_RELATIONS
@@ -23,6 +25,7 @@ from .losses import (
     hint_loss,
     key_value_link_loss,
     page_loss,
+    parent_loss,
     table_link_loss,
     tag_loss,
 )
@@ -48,6 +51,9 @@ class TableExtractionOutput(ModelOutput):
     span_queries: Tensor | None = None  # [batch, SPAN_RELATIONS, words, link_size]
     span_keys: Tensor | None = None
     page_logits: Tensor | None = None  # [batch, document types + 1]; the last says that there are pairs or line items
+    title_logits: Tensor | None = None  # [batch, positions, tags]
+    kind_logits: Tensor | None = None  # [batch, cells, KINDS], where the cells are given
+    parent_logits: Tensor | None = None  # [batch, pairs], for `cell_pairs`
     last_hidden_state: Tensor | None = None
 
 
@@ -121,6 +127,9 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
             self.span_head = LinkHead(config, SPAN_RELATIONS)
         if config.document_types:
             self.page_head = PageHead(size, len(config.document_types) + 1)
+        if config.cell_size:
+            self.title_head = nn.Linear(size, len(TITLE_TAGS))
+            self.cell_heads = CellHeads(size, config.cell_size, reads_grid=config.positions == "words")
         self.post_init()
 
     def get_input_embeddings(self) -> nn.Module:
@@ -195,15 +204,21 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
         clues: Tensor | None = None,
         label_hints: Tensor | None = None,
         page_labels: Tensor | None = None,
+        title_labels: Tensor | None = None,
+        cell_ids: Tensor | None = None,
+        cell_groups: Tensor | None = None,
+        cell_features: Tensor | None = None,
+        cell_pairs: Tensor | None = None,
+        cell_pair_features: Tensor | None = None,
+        cell_labels: Tensor | None = None,
         with_fields: bool = True,
     ) -> TableExtractionOutput:
         """Takes what `SpatialModernBertProcessor` gives, which documents each input."""
         config = self.config
-        tags = {
-            name: value
-            for name, value in (("label", labels), ("column", column_labels), ("row", row_labels))
-            if value is not None
-        }
+        table_tags = {"column": column_labels, "row": row_labels} | (
+            {"title": title_labels} if config.cell_size else {}
+        )
+        tags = {name: value for name, value in ({"label": labels} | table_tags).items() if value is not None}
         if config.positions == "tokens":
             embedded = self.model.embeddings.tok_embeddings(input_ids) + self.spatial(bbox)
             hidden = self.model(inputs_embeds=embedded, attention_mask=attention_mask).last_hidden_state
@@ -211,6 +226,8 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
             if label_hints is not None and word_ids is not None:
                 rows = word_ids.clamp(min=0)[..., None].expand(-1, -1, label_hints.shape[-1])
                 label_hints = label_hints.gather(1, rows) * present[..., None]
+            if cell_ids is not None and word_ids is not None:
+                cell_ids = cell_ids.gather(1, word_ids.clamp(min=0)[..., None]).masked_fill(~present[..., None], -1)
         else:
             needed = (gaps, traits, neighbours, *((spellings, clues) if config.spelling_size else ()))
             if word_ids is None or anchors is None or any(value is None for value in needed):
@@ -222,7 +239,7 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
             bbox = bbox.gather(1, firsts[..., None].expand(-1, -1, 4))
             tags = {name: value.gather(1, firsts).masked_fill(~present, IGNORE) for name, value in tags.items()}
 
-        output: dict[str, Any] = {f"{name}_logits": getattr(self, f"{name}_head")(hidden) for name in ("column", "row")}
+        output: dict[str, Any] = {f"{name}_logits": getattr(self, f"{name}_head")(hidden) for name in table_tags}
         if with_fields:
             output |= self.field_outputs(hidden, present, anchors)
         output["boxes"] = self.box_head(hidden)
@@ -254,6 +271,14 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
                 )
             if pair_labels is not None:
                 losses += self.pair_losses(output, pair_labels)
+        if config.cell_size and not (cell_ids is None or cell_groups is None or cell_features is None):
+            cells = self.cell_heads.embed(hidden, cell_ids[..., 0], cell_groups, cell_features)
+            output["kind_logits"] = self.cell_heads.kind(cells)
+            if cell_pairs is not None and cell_pair_features is not None:
+                output["parent_logits"] = scores = self.cell_heads.score_pairs(cells, cell_pairs, cell_pair_features)
+                if cell_labels is not None:
+                    losses.append(config.kind_loss_weight * tag_loss(output["kind_logits"], cell_labels[..., KIND]))
+                    losses.append(config.parent_loss_weight * parent_loss(scores, cell_pairs, cell_labels[..., PARENT]))
         if losses:
             output["loss"] = sum(losses) + config.box_loss_weight * box_loss(output["boxes"], bbox / BOX_SCALE, present)
         return TableExtractionOutput(**output, last_hidden_state=hidden)

@@ -30,12 +30,22 @@ def label_tables(
     """Gives each cell the label of most of its words, and each row its role. `classes` is [words, 1 + labels]."""
     roles = {word: "total" for pair in pairs if pair.label in TOTAL_LABELS for word in pair.words or ()}
     roles |= {word: "item" for item in items for span in item.values() for word in span.words or ()}
+    quantities = {word for item in items if "quantity" in item for word in item["quantity"].words or ()}
     for table in tables:
+        found: dict[int, str] = {}
         for cell in table.cells:
             best = int(classes[cell.words].sum(0).argmax())
             cell.label = labels[best - 1] if best else None
-            role = next((roles[word] for word in cell.words or () if word in roles), None)
-            table.row_roles[cell.row] = table.row_roles[cell.row] or role
+            if cell.label == "unit" and not quantities.isdisjoint(cell.words or ()):  # as in "60 m"
+                cell.label = "quantity"
+            if role := next((roles[word] for word in cell.words or () if word in roles), None):
+                found.setdefault(cell.row, role)
+        # Beside line items, a row that is none is a note or a charge.
+        unknown = None if "item" in found.values() else "item"
+        table.row_roles = [
+            role if role == "header" else found.get(row, unknown if role == "item" else role)
+            for row, role in enumerate(table.row_roles)
+        ]
 
 
 @dataclass
@@ -66,7 +76,7 @@ def findings_to_result(
     )
     items = list(filter(is_line_item, (parts_to_item(parts, writer) for parts in rows)))
     pairs = list(map(writer.pair, found))
-    tables = found_to_tables(findings.tables, findings.in_header, page, upright, layout)
+    tables = found_to_tables(findings.tables, findings.in_header, page, upright, layout, findings.titles)
     if findings.classes is not None:
         label_tables(tables, findings.classes, labels, pairs, items)
     return PageResult(tables, pairs, guesses, items, findings.types)

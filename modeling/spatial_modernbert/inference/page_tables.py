@@ -6,10 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from .cell_captions import governing_captions
 from .document import Cell, Region, Table
-from .grid import FoundTable, words_of
+from .grid import FoundTable, best_header_end, words_of
 from .layout import Layout, page_to_layout
 from .page import Array, Page, hull
+from .row_roles import kinds_to_roles
+from .table_titles import tables_to_surroundings
+from .table_units import set_units
 
 
 def rounded(values: Any, page: Page) -> list[Any]:
@@ -24,19 +28,16 @@ def in_reading_order(words: list[int], page: Page, ranks: Array) -> list[int]:
     return sorted(words, key=ranks.__getitem__)
 
 
-def count_header_rows(cells: FoundTable, in_header: Array) -> int:
-    """The number of leading rows that the row tags best support; a header never ends inside a cell."""
-    n_rows = max(cell.rows.stop for cell in cells)
-    support, crossed = np.zeros(n_rows), np.zeros(n_rows, bool)
-    for cell in cells:
-        support[cell.rows.start + 1 :] += in_header[cell.words].mean() - 0.5
-        crossed[cell.rows.start + 1 : cell.rows.stop] = True
-    return int(np.where(crossed, -np.inf, support).argmax())
+def tags_to_roles(found: FoundTable, in_header: Array, n_rows: int) -> list[str | None]:
+    """A model with no cell heads knows the header from its row tags, and no other role."""
+    end = best_header_end(found, np.array([in_header[cell.words].mean() - 0.5 for cell in found]))
+    return ["header" if row < end else None for row in range(n_rows)]
 
 
 def found_to_table(found: FoundTable, in_header: Array, page: Page, upright: Page, ranks: Array) -> Table:
-    cells = []
-    for cell in found:
+    cells, kinds = [], [cell.kind for cell in found]
+    captions = governing_captions(kinds, [cell.rows for cell in found], [cell.cols for cell in found])
+    for cell, caption in zip(found, captions, strict=True):
         words = in_reading_order(cell.words, upright, ranks)
         cells.append(
             Cell(
@@ -44,6 +45,9 @@ def found_to_table(found: FoundTable, in_header: Array, page: Page, upright: Pag
                 col=cell.cols.start,
                 row_span=len(cell.rows),
                 col_span=len(cell.cols),
+                kind=cell.kind,
+                parent=cell.parent,
+                caption=caption,
                 text=" ".join(page.words[word] for word in words),
                 page=page.number,
                 bbox=rounded(hull(page.boxes[words]), page),
@@ -51,21 +55,25 @@ def found_to_table(found: FoundTable, in_header: Array, page: Page, upright: Pag
                 words=words,
             )
         )
-    n_rows, header_rows = max(cell.rows.stop for cell in found), count_header_rows(found, in_header)
+    n_rows = max(cell.rows.stop for cell in found)
     return Table(
         regions=[Region(page=page.number, bbox=hull(np.array([cell.bbox for cell in cells])).tolist())],
         n_rows=n_rows,
         n_cols=max(cell.cols.stop for cell in found),
         confidence=min(cell.confidence for cell in cells),
-        row_roles=["header" if row < header_rows else None for row in range(n_rows)],
+        row_roles=kinds_to_roles(cells, n_rows) if any(kinds) else tags_to_roles(found, in_header, n_rows),
         cells=cells,
     )
 
 
 def found_to_tables(
-    found: list[FoundTable], in_header: Array, page: Page, upright: Page, layout: Layout
+    found: list[FoundTable], in_header: Array, page: Page, upright: Page, layout: Layout, titles: Array | None = None
 ) -> list[Table]:
-    """In the order of their first words."""
+    """In the order of their first words. `titles` is [words, TITLE_TAGS] of chances."""
     ranks = np.argsort(layout.order)
     ordered = sorted(found, key=lambda cells: ranks[words_of(cells)].min())
-    return [found_to_table(cells, in_header, page, upright, ranks) for cells in ordered]
+    tables = [found_to_table(cells, in_header, page, upright, ranks) for cells in ordered]
+    for table, around in zip(tables, tables_to_surroundings(ordered, titles, upright, layout), strict=True):
+        table.title = around.title
+        set_units(table, [*around.lead, around.title or ""])
+    return tables

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from transformers import BatchFeature, PreTrainedTokenizerFast, ProcessorMixin
 
+from .cell_targets import TITLE_TAGS, cells_to_targets, titles_to_targets
 from .clues import page_to_clues
 from .configuration_spatial_modernbert import DOCUMENT_TYPES, LABELS
 from .embeddings import BOX_SCALE
@@ -30,10 +31,11 @@ from .words_reader import words_to_page
 
 Encoding = dict[str, Array]
 
-TAG_INPUTS = ("labels", "column_labels", "row_labels")
-FLOAT_INPUTS = ("anchors", "gaps", "traits", "clues")
-PADDING = {"word_ids": -1, "neighbours": -1} | dict.fromkeys(
-    (*TAG_INPUTS, "grid_labels", "pair_labels", "page_labels"), IGNORE
+TAG_INPUTS = ("labels", "column_labels", "row_labels", "title_labels")
+FLOAT_INPUTS = ("anchors", "gaps", "traits", "clues", "cell_features", "cell_pair_features")
+OWN_LENGTH = ("page_labels", "cell_groups", "cell_features", "cell_labels", "cell_pairs", "cell_pair_features")
+PADDING = dict.fromkeys(("word_ids", "neighbours", "cell_ids", "cell_groups", "cell_pairs"), -1) | dict.fromkeys(
+    (*TAG_INPUTS, "grid_labels", "pair_labels", "page_labels", "cell_labels"), IGNORE
 )
 ANNOTATIONS = ("tables", "key_values", "line_items", "document_type", "known_labels")
 
@@ -57,7 +59,8 @@ class SpatialModernBertProcessor(ProcessorMixin):
     For each token it gives `input_ids`, `attention_mask`, `bbox` (0-1000), `word_ids` (-1 for special tokens) and,
     with annotations, the tags `labels`, `column_labels` and `row_labels`. For each word, in the order given, it gives
     the inputs of `features.py` and `clues.py` and, with annotations, `grid_labels` and `pair_labels`, from which links
-    follow, and `label_hints`. `page_labels` holds the document's type and whether the page has fields.
+    follow, and `label_hints`. `page_labels` holds the document's type and whether the page has fields. Tables whose
+    cells have kinds give the `cell_` inputs of `cell_targets.py`, and those with `title_words` give `title_labels`.
 
     Args:
         labels: the classes of the label head; the same as in the model's config.
@@ -136,7 +139,7 @@ class SpatialModernBertProcessor(ProcessorMixin):
         if bold is not None:
             page = replace(page, bold=np.asarray(bold, bool).reshape(len(page.words)))
         encoding = self.encode(page, **{name: tags.pop(name, None) for name in ANNOTATIONS})
-        names = dict(zip(TAG_INPUTS, (tag_names(self.labels), COLUMN_TAGS, ROW_TAGS), strict=True))
+        names = dict(zip(TAG_INPUTS, (tag_names(self.labels), COLUMN_TAGS, ROW_TAGS, TITLE_TAGS), strict=True))
         for head, word_tags in tags.items():
             if head not in names:
                 raise TypeError(f"SpatialModernBertProcessor has no argument {head!r}")
@@ -177,6 +180,8 @@ class SpatialModernBertProcessor(ProcessorMixin):
         if self.word_features:
             encoding |= page_to_features(page, layout) | page_to_clues(page, layout)
         targets = {} if tables is None else tables_to_targets(tables, layout)
+        if tables is not None:
+            targets |= titles_to_targets(tables, layout) | cells_to_targets(tables, targets["grid_labels"], page)
         if key_values is not None:
             targets |= fields_to_targets(layout, self.labels, tables or [], key_values, line_items or [], known_labels)
         if key_values is not None or document_type:
@@ -198,7 +203,8 @@ class SpatialModernBertProcessor(ProcessorMixin):
             for name, value in encoding.items():
                 if name not in batch:
                     length = tokens if value.ndim == 1 or name == "bbox" else words
-                    length = len(value) if name == "page_labels" else length
+                    if name in OWN_LENGTH:
+                        length = max(1, *(len(other.get(name, ())) for other in encodings))
                     batch[name] = np.full((len(encodings), length, *value.shape[1:]), fills.get(name, 0), value.dtype)
                 batch[name][index, : len(value)] = value
         return BatchFeature(batch, tensor_type=return_tensors)

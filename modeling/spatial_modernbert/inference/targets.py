@@ -75,21 +75,28 @@ def checked_words(span: Annotation, count: int, key: str = "words") -> list[int]
     return words
 
 
+def count_header_rows(cells: Iterable[tuple[str | None, int, int]]) -> int:
+    """From each cell's kind, first row and end row: the rows above the body, if any holds a column header."""
+    cells = list(cells)
+    body = min((top for kind, top, _ in cells if kind in ("content", "row_header")), default=None)
+    ends = [end for kind, top, end in cells if kind == "column_header" and (body is None or top < body)]
+    return 0 if not ends else max(ends) if body is None else body
+
+
 def tables_to_targets(tables: Sequence[Annotation], layout: Layout) -> dict[str, Array]:
     count = len(layout.order)
     grid = np.full((count, 6), OUTSIDE, np.int64)
     in_columns: dict[int, tuple[Hashable, int]] = {}
     in_rows: dict[int, tuple[Hashable, int]] = {}
     for number, table in enumerate(tables):
-        cells = [cell for cell in table["cells"] if checked_words(cell, count)]
+        placed = {index: cell for index, cell in enumerate(table["cells"]) if checked_words(cell, count)}
+        cells = list(placed.values())
         rows, cols = (
             close_up_lanes([(c[axis], c[axis] + c.get(f"{axis}_span", 1)) for c in cells]) for axis in ("row", "col")
         )
         has_kinds = any(cell.get("kind") for cell in cells)
-        header_end = max(
-            (row[1] for cell, row in zip(cells, rows, strict=True) if cell.get("kind") == "column_header"), default=0
-        )
-        for index, (cell, row, col) in enumerate(zip(cells, rows, cols, strict=True)):
+        header_end = count_header_rows((cell.get("kind"), *row) for cell, row in zip(cells, rows, strict=True))
+        for index, cell, row, col in zip(placed, cells, rows, cols, strict=True):
             grid[cell["words"]] = number, index, *row, *col
             for word in cell["words"]:
                 in_columns[word] = (number, index), col[0] % COLUMN_CYCLE

@@ -11,12 +11,25 @@ from typing import Any
 
 import numpy as np
 
+from ..inference.cell_words import is_unit_note
 from ..inference.page import Array, InputError, Page, centres
 from ..inference.pdf_reader import open_pdf
 from ..inference.targets import checked_words
 from ..inference.words_reader import record_as_given, record_to_page
 
 Record = dict[str, Any]
+
+
+def without_empty_cells(table: Record) -> Record:
+    """A cell whose parent or caption is gone has that key unlabelled."""
+    kept = [index for index, cell in enumerate(table["cells"]) if cell.get("words")]
+    places = {None: None} | {old: new for new, old in enumerate(kept)}
+    cells = [dict(table["cells"][index]) for index in kept]
+    for cell in cells:
+        for key in cell.keys() & {"parent", "caption"}:
+            if (target := cell.pop(key)) in places:
+                cell[key] = places[target]
+    return table | {"cells": cells}
 
 
 @dataclass(frozen=True)
@@ -42,13 +55,16 @@ class AnnotatedPage:
             targets.setdefault(source, []).append(target)
 
         def moved(span: Record) -> Record:
-            keys = ("words", "key_words") if "key_words" in span else ("words",)
-            return span | {key: [new for old in span.get(key, ()) for new in targets.get(old, ())] for key in keys}
+            keys = span.keys() & {"words", "key_words", "title_words"}
+            return span | {key: [new for old in span[key] or () for new in targets.get(old, ())] for key in keys}
 
         def kept(spans: list[Record]) -> list[Record]:
-            return [span for span in map(moved, spans) if span["words"]]
+            return [span for span in map(moved, spans) if span.get("words")]
 
-        tables = self.tables and [table | {"cells": cells} for table in self.tables if (cells := kept(table["cells"]))]
+        tables = self.tables and [
+            without_empty_cells(moved(table) | {"cells": list(map(moved, table["cells"]))}) for table in self.tables
+        ]
+        tables = tables and [table for table in tables if table["cells"]]
         items = self.line_items and [
             {label: new for label, part in item.items() for new in kept([part])} for item in self.line_items
         ]
@@ -107,8 +123,12 @@ def match_words(boxes: Array, stored: Array) -> Array:
 
 def read_annotated_pages(folder: Path, split: str) -> list[AnnotatedPage]:
     """A set's pages, upright, with its labels moved from its stored words onto the words that our reader finds."""
-    pages = []
-    for record in read_table_records(folder, split):
+    pages, records = [], read_table_records(folder, split)
+    cells = [cell for record in records for table in record["tables"] for cell in table["cells"]]
+    if not any(cell.get("kind") == "caption" for cell in cells):  # such a set calls its captions something else
+        for cell in cells:
+            cell["kind"] = "caption" if cell.get("kind") and is_unit_note(cell["text"]) else cell.get("kind")
+    for record in records:
         try:
             stored = record_as_given(record)
             for table in record["tables"]:

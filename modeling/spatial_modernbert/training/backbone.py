@@ -66,6 +66,8 @@ def continue_model(recipe: Recipe) -> tuple[SpatialModernBertForTableExtraction,
     )
     if trained.model.config.format_version > 1:  # an older model grows the preset's
         kept += ("spelling_size", "field_layers", "document_types")
+    if trained.model.config.format_version > 2:
+        kept += ("cell_size",)
     inherited = {name: getattr(trained.model.config, name) for name in kept}
     config = SpatialModernBertConfig.from_preset(recipe.preset, **inherited | recipe.config)
     if config.positions != trained.model.config.positions:

@@ -34,6 +34,7 @@ class Batches(Dataset[list[Encoding]]):
     processes: int = 1
     business_share: float = BUSINESS_SHARE  # of the generated pages
     with_fields: bool = False
+    with_trees: bool = True
     pool: dict[int, list[Encoding]] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -56,6 +57,8 @@ class Batches(Dataset[list[Encoding]]):
         annotated = self.augmentation.apply(annotated, rng)
         truth = annotated.truth if self.with_fields else {"tables": annotated.tables}
         encoding = self.processor.encode(annotated.page, **truth)
+        if not self.with_trees:
+            encoding = {name: value for name, value in encoding.items() if not name.startswith(("cell_", "title_"))}
         return self.augmentation.mask_tokens(encoding, self.processor.tokenizer.mask_token_id, rng)
 
     def make_pool(self, number: int, process: int) -> list[list[Encoding]]:

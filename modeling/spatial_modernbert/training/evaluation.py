@@ -14,7 +14,7 @@ from ..inference.page import InputError
 from ..inference.pipeline_table_extraction import TableExtractionPipeline
 from ..inference.targets import COLUMN_TAGS, IGNORE, ROW_TAGS, tag_names
 from ..inference.words_reader import record_as_given
-from ..metric import score_entities, score_fields, score_tables, score_tags
+from ..metric import score_entities, score_fields, score_tables, score_tags, score_trees
 from .annotated import AnnotatedPage, Record, match_words, read_table_records
 from .field_sets import SetMapping, number_label, read_field_records, read_set
 
@@ -111,6 +111,9 @@ def score_set(
     scores: dict[str, Any] = {}
     if all(record.get("tables") is not None for record in records):
         scores |= score_tables(predictions, records)
+        has_kinds = any(cell.get("kind") for record in records for table in record["tables"] for cell in table["cells"])
+        if has_kinds and "cells" in pipeline.model.config.learnt_heads:
+            scores |= score_trees(predictions, records)
     if all("fields" in record for record in records):
         pairs = [
             with_our_fields(record, prediction, mapping)

@@ -39,6 +39,7 @@ class Stage:
     real_sets: dict[str, float] = field(default_factory=dict)
     business_share: float = BUSINESS_SHARE  # of the generated pages; the rest are report pages
     fields: bool = False  # whether the heads for fields, line items and the document's type learn
+    trees: bool = True  # whether those for cell kinds, parents and titles learn
     replay: float = 0.0  # share of the pages that are drawn as in the stage before; the shares above are of the rest
     optimizer: str = "adamw"  # or "muon" for the hidden matrices, with AdamW for the rest
     trainer: dict[str, Any] = field(default_factory=dict)  # `TrainingArguments`

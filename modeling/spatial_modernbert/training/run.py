@@ -27,6 +27,7 @@ from .recipe import FIXED_ARGUMENTS, Recipe, Stage
 from .saving import save_checkpoint
 
 FIELD_PARTS = ("label_head", "key_value_head", "field_", "role_head", "span_head", "page_head")
+TREE_PARTS = ("cell_heads", "title_head")
 
 
 def last_whole_checkpoint(folder: Path) -> str | None:
@@ -44,7 +45,7 @@ def stage_arguments(stage: Stage, folder: Path, seed: int) -> TrainingArguments:
         "seed": seed,
         "use_cpu": not torch.accelerator.is_available(),
         "dataloader_pin_memory": False,
-        "ddp_find_unused_parameters": stage.fields,
+        "ddp_find_unused_parameters": stage.fields or stage.trees,
     }
     return TrainingArguments(str(folder), max_steps=stage.steps, **defaults | stage.trainer | FIXED_ARGUMENTS)
 
@@ -53,13 +54,15 @@ def choose_what_learns(model: SpatialModernBertForTableExtraction, recipe: Recip
     """Table annotations reach every head but those of fields, and the config says so."""
     config = model.config
     heads = ["column", "row"] + ["links"] * bool(config.link_size)
+    heads += ["cells"] * bool(stage.trees and config.cell_size)
     if stage.fields:
         heads += ["label"] + ["key_value"] * bool(config.field_layers) + ["document_type"] * bool(config.document_types)
     config.learnt_heads = list(dict.fromkeys([*(config.learnt_heads or []), *heads]))
     hidden_shares = {"rules": recipe.augmentation.no_rules_share, "bold": recipe.augmentation.no_bold_share}
     config.learnt_inputs = [name for name, share in hidden_shares.items() if share < 1 and config.positions == "words"]
+    frozen = FIELD_PARTS * (not stage.fields) + TREE_PARTS * (not stage.trees)
     for name, weight in model.named_parameters():
-        weight.requires_grad_(stage.fields or not name.startswith(FIELD_PARTS))
+        weight.requires_grad_(not name.startswith(frozen))
     model.get_input_embeddings().requires_grad_(recipe.preset == "paper")
 
 
@@ -98,6 +101,7 @@ def run_stages(recipe: Recipe, output: Path, data: Path) -> None:
             processes=arguments.world_size,
             business_share=stage.business_share,
             with_fields=stage.fields,
+            with_trees=stage.trees,
         )
         muon = (
             MuonWithAdamW(model, arguments.learning_rate, arguments.weight_decay) if stage.optimizer == "muon" else None

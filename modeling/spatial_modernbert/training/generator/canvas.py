@@ -75,6 +75,7 @@ class Canvas:
     shading: list[Box] = field(default_factory=list)
     tables: list[Record] = field(default_factory=list)
     marks: list[Mark] = field(default_factory=list)
+    heading: range = range(0)  # the words of the last one
     document_type: str = "other"
     small_scale: float = 1.0
 

@@ -11,12 +11,17 @@ from random import Random
 
 from faker import Faker
 
+from ...inference.cell_words import is_unit_note
 from ...inference.leaders import LEADER, TYPED_RULE
+from ...inference.targets import count_header_rows
 from ..annotated import Record, read_records
 from .grid import Grid, GridCell, is_figure
+from .trees import with_sections
 
 LONGEST_CELL = 300  # characters
 MOST_ROWS = 60
+UNTRUSTED_ROW_TREES = ("totto",)  # sources whose row trees were made by a heuristic that often fails
+PERIOD_NOTE = re.compile(r"\W*(as (of|at)|at|(for the )?(fiscal )?(years?|\w+ months) end(ed|ing))\s", re.IGNORECASE)
 
 
 def printable(text: str) -> str:
@@ -65,30 +70,41 @@ def record_to_grid(record: Record) -> Grid | None:
     ]
     if not source or len(set(places)) < len(places) or max(len(cell["text"]) for cell in source) > LONGEST_CELL:
         return None
-    header_end = max(
-        (cell["row"] + cell["row_span"] for cell in source if cell.get("kind") == "column_header"), default=0
-    )
-    lower_case = all(cell["text"] == cell["text"].lower() for cell in source)
+    header_end = count_header_rows((cell.get("kind"), cell["row"], cell["row"] + cell["row_span"]) for cell in source)
+    has_trees = any("parent" in cell for cell in source)
+    trusts_rows = has_trees and record.get("source") not in UNTRUSTED_ROW_TREES
+    capitalise = all(cell["text"] == cell["text"].lower() for cell in source) and len(source) % 4
+
+    def depth(cell: Record) -> int:
+        return 0 if cell.get("parent") is None else 1 + depth(record["cells"][cell["parent"]])
+
     cells = []
     for cell in source:
-        text = printable(cell["text"])
-        text = text[:1].upper() + text[1:] if lower_case else text
-        total = cell["col"] == 0 and text.lower().startswith(("total", "net "))
+        text, header, kind = printable(cell["text"]), cell["row"] < header_end, cell.get("kind")
+        if not has_trees:  # the kinds of such a set are inferred, or follow another convention
+            is_plain = kind == ("content" if cell["col"] else "row_header")
+            kind = "caption" if is_unit_note(text) else "column_header" if header else kind if is_plain else None
+            kind = "caption" if header and not cell["col"] and PERIOD_NOTE.match(text) else kind
+        place = cell["row"], cell["col"], text[:1].upper() + text[1:] if capitalise else text
         cells.append(
             GridCell(
-                cell["row"],
-                cell["col"],
-                text,
+                *place,
                 cell["row_span"],
                 cell["col_span"],
-                cell["row"] < header_end,
-                total=total,
+                header,
+                total=cell["col"] == 0 and text.lower().startswith(("total", "net ")),
+                kind=kind,
+                depth=depth(cell) if trusts_rows else None,
             )
         )
+    if not has_trees:
+        cells = with_sections(sorted(cells, key=lambda cell: (cell.row, cell.col)))
     grid = Grid.of(cells, financial=any(cell.text.startswith("$") and is_figure(cell.text) for cell in cells))
-    if grid.cells and grid.cells[0].col_span == grid.n_cols:  # a title, which pages get from their captions
+    if (
+        grid.cells and grid.cells[0].col_span == grid.n_cols and grid.cells[0].header
+    ):  # a title, which pages get from their captions
         grid = grid.part(range(1, grid.n_rows), range(grid.n_cols))
-    return grid if grid.n_cols > 1 and grid.header_rows <= 4 and grid.n_rows > grid.header_rows else None
+    return grid if grid.n_cols > 1 and grid.header_rows <= 5 and grid.n_rows > grid.header_rows else None
 
 
 @dataclass

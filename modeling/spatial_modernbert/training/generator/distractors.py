@@ -18,7 +18,7 @@ def paragraph(flow: Flow) -> None:
 def heading(flow: Flow) -> None:
     rng, text = flow.rng, flow.phrase(1, 7)
     font = flow.font.scaled(rng.choice([1, 1, rng.uniform(1, 1.7)]), bold=flow.chance(0.8))
-    top, indent = flow.y, 0.0
+    top, indent, start = flow.y, 0.0, len(flow.canvas.words)
     if flow.chance(0.35) and flow.y + font.size < flow.bottom:
         number = rng.choice(["{}.", "{}.{}", "Note {}.", "Item {}.", "({})", "{}.{}.1"]).format(
             rng.randint(1, 19), rng.randint(1, 9)
@@ -31,6 +31,7 @@ def heading(flow: Flow) -> None:
         LEFT if indent else rng.choice([LEFT, LEFT, CENTRE]),
         indent=indent,
     )
+    flow.canvas.heading = range(start, len(flow.canvas.words))
     if flow.chance(0.15):
         flow.canvas.rule(flow.left, rng.choice([flow.right, min(flow.right, flow.left + font.width(text))]), flow.y)
     elif flow.chance(0.08) and flow.y > top:

@@ -33,7 +33,9 @@ class Figures:
         return make
 
     def amount(self) -> Maker:
-        return self.number(self.rng.uniform(2.5, 7), self.rng.choice([0, 0, 0, 1, 2]), self.rng.choice([0, 0.1, 0.4]))
+        return self.number(
+            self.rng.uniform(2.5, 7), self.rng.choice([0, 0, 0, 1, 2, 2]), self.rng.choice([0, 0.1, 0.4])
+        )
 
     def percent(self) -> Maker:
         number, sign = (

@@ -28,6 +28,8 @@ class GridCell:
     indent: int = 0
     total: bool = False
     drop: int = 0  # empty lines above its text
+    kind: str | None = ""  # "" follows `header` and `total`; None is not known
+    depth: int | None = 0  # of a row header in its tree, which its indentation need not show; None is not known
 
     @property
     def rows(self) -> range:
@@ -50,7 +52,9 @@ class Grid:
         rows = close_up_lanes([(cell.row, cell.rows.stop) for cell in kept])
         cols = close_up_lanes([(cell.col, cell.cols.stop) for cell in kept])
         placed = [
-            GridCell(row, col, cell.text, row_end - row, col_end - col, cell.header, cell.indent, cell.total, cell.drop)
+            cell
+            if (row, row_end, col, col_end) == (cell.row, cell.rows.stop, cell.col, cell.cols.stop)
+            else replace(cell, row=row, col=col, row_span=row_end - row, col_span=col_end - col)
             for cell, (row, row_end), (col, col_end) in zip(kept, rows, cols, strict=True)
         ]
         return cls(placed, financial)

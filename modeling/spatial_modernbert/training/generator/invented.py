@@ -9,6 +9,7 @@ from random import Random
 from .content import Content
 from .figures import Figures, Maker
 from .grid import Grid, GridCell
+from .trees import indented, invent_lines
 
 PERIODS = [
     "Year Ended",
@@ -33,7 +34,24 @@ UNIT_NOTES = [
     "€ million",
     "In millions of USD",
     "(In millions, except percentages)",
+    "(Amounts in thousands of euros)",
+    "(in billions)",
+    "(Millions of dollars)",
+    "(Rs. in crores)",
+    "(percentages)",
+    "(at constant exchange rates)",
+    "(continuing operations only)",
+    "(Expressed in thousands of US dollars, unless otherwise stated)",
+    "in Mio. €",
+    "in TEUR",
+    "(en milliers d'euros)",
+    "(x € 1.000)",
+    "(in migliaia di euro)",
+    "(millones de euros)",
+    "£ million",
+    "$ in thousands, except per share amounts",
 ]
+STUB_HEADINGS = ["Description", "Particulars", "Item", "Account", "Category", "Segment"]
 UNITS = ["$", "$'000", "£m", "€m", "US$", "£'000", "$000", "EUR m", "(Unaudited)", "HK$'000"]
 CHANGES = ["Change", "% Change", "$ Change", "Increase (Decrease)", "Variance", "%", "Percent Change"]
 MEASURES = [
@@ -74,10 +92,34 @@ def header_cells(groups: Header, stubs: list[str], *, tall_leaves: bool) -> list
     return [cell for cell in cells if cell.text]
 
 
-def add_header_row(cells: list[GridCell], text: str, cols: range, *, on_top: bool) -> list[GridCell]:
+def add_header_row(cells: list[GridCell], text: str, cols: range, *, on_top: bool, kind: str = "") -> list[GridCell]:
     row = 0 if on_top else max((cell.rows.stop for cell in cells), default=0)
     moved = [replace(cell, row=cell.row + on_top) for cell in cells]
-    return [*moved, GridCell(row, cols.start, text, col_span=len(cols), header=True)]
+    return [*moved, GridCell(row, cols.start, text, col_span=len(cols), header=True, kind=kind)]
+
+
+def deep_header(rng: Random, content: Content, stubs: list[str]) -> list[GridCell]:
+    """Three to five levels, with branches of unequal depth."""
+    levels, ragged, tall = rng.choice([3, 3, 3, 4, 4, 5]), rng.choice([0, 0, 0.25]), rng.random() < 0.6
+    year = rng.randint(1995, 2027)
+    shared = [rng.choice([None, None, rng.choice(MEASURES), [str(year), str(year - 1)]]) for _ in range(levels)]
+    cells = [GridCell(0, col, text, row_span=levels, header=True) for col, text in enumerate(stubs)]
+
+    def branch(row: int, col: int) -> int:
+        fewest = 1 if col > 10 or row < levels - 3 else 2
+        texts = shared[row] or [content.header(rng) for _ in range(rng.randint(fewest, 2 + (row == levels - 1)))]
+        for text in texts[: 2 if row < levels - 1 else 3][: 1 if col > 12 else None]:
+            if row == levels - 1 or (col > len(stubs) and rng.random() < ragged):
+                cells.append(GridCell(row if tall else levels - 1, col, text, levels - row if tall else 1, header=True))
+                col += 1
+            else:
+                end = branch(row + 1, col)
+                cells.append(GridCell(row, col, text, col_span=end - col, header=True))
+                col = end
+        return col
+
+    branch(0, len(stubs))
+    return [cell for cell in cells if cell.text]
 
 
 def period_groups(rng: Random, content: Content) -> Header:
@@ -106,58 +148,61 @@ def period_groups(rng: Random, content: Content) -> Header:
     return [group for group in rng.choice(options) if group[1]]
 
 
-def financial_grid(rng: Random, content: Content, rows: int) -> Grid:
-    groups, figures = period_groups(rng, content), Figures(rng, financial=True)
-    stubs = [rng.choice(["", "", "", rng.choice(UNIT_NOTES), content.header(rng)])] + ["Note"] * (rng.random() < 0.1)
-    leaves = [leaf for _, group in groups for leaf in group]
-    cols = range(len(stubs), len(stubs) + len(leaves))
-    cells = header_cells(groups, stubs, tall_leaves=False)
-    extra = rng.random()
-    if extra < 0.12:
-        cells = add_header_row(cells, rng.choice(UNIT_NOTES), cols, on_top=False)
-    elif extra < 0.2:
-        cells = add_header_row(
-            cells, f"{rng.choice(PERIODS)} {rng.choice(DAYS)} {rng.randint(2005, 2027)}", cols, on_top=True
-        )
-    elif extra < 0.28:
+def financial_header(rng: Random, content: Content) -> tuple[list[GridCell], list[str], int]:
+    """Its cells, the last header over each column of figures, and the number of columns before those."""
+    groups, period = period_groups(rng, content), f"{rng.choice(PERIODS[:-1])} {rng.choice(DAYS)}"
+    note = rng.choice([rng.choice(UNIT_NOTES)] * 3 + [period.rstrip(",")])
+    stubs = [rng.choice(["", "", "", note, content.header(rng), rng.choice(STUB_HEADINGS)])] + ["Note"] * (
+        rng.random() < 0.1
+    )
+    cells = deep_header(rng, content, stubs) if rng.random() < 0.04 else header_cells(groups, stubs, tall_leaves=False)
+    cells = [replace(cell, kind="caption") if cell.text == note and not cell.col else cell for cell in cells]
+    lowest = {col: cell.text for cell in sorted(cells, key=lambda cell: cell.row) for col in cell.cols}
+    cols, extra = range(len(stubs), max(lowest) + 1), rng.random()
+    if extra < 0.17:
+        cut = cols.start + rng.randint(1, len(cols)) if extra < 0.03 else cols.stop
+        cells = add_header_row(cells, rng.choice(UNIT_NOTES), range(cols.start, cut), on_top=False, kind="caption")
+        rest = replace(cells[-1], col=cut, col_span=cols.stop - cut, text=rng.choice(UNIT_NOTES))
+        cells += [rest] * (cut < cols.stop)
+    elif extra < 0.25:
+        cells = add_header_row(cells, f"{period} {rng.randint(2005, 2027)}", cols, on_top=True)
+    elif extra < 0.33:
         row, unit = max(cell.rows.stop for cell in cells), rng.choice(UNITS)
         cells += [GridCell(row, col, unit, header=True) for col in cols]
-    elif extra < 0.32:
-        cells = add_header_row(cells, rng.choice(UNIT_NOTES), range(1), on_top=False)
-    if rng.random() < 0.05:
-        cells = []
+    elif extra < 0.38:
+        cells = add_header_row(cells, rng.choice(UNIT_NOTES), range(1), on_top=extra < 0.345, kind="caption")
+    return cells * (rng.random() > 0.05), [lowest[col] for col in cols], len(stubs)
+
+
+def financial_grid(rng: Random, content: Content, rows: int) -> Grid:
+    (cells, leaves, stubs), figures = financial_header(rng, content), Figures(rng, financial=True)
+    cols = range(stubs, stubs + len(leaves))
     amount, currency = figures.amount(), rng.choice(["$", "$", "$", "$ ", "", "", "€", "£"])
     is_percent = ["%" in leaf or "Percent" in leaf or rng.random() < 0.05 for leaf in leaves]
     makers = [figures.percent() if percent else amount for percent in is_percent]
-    section_share, total_share, signs = (
-        rng.choice([0, 0.1, 0.2, 0.3]),
-        rng.choice([0, 0.1, 0.25]),
-        rng.choice([0, 0, 0, 1]),
-    )
-    first = max((cell.rows.stop for cell in cells), default=0)
-    indent, opening, colon = 0, True, rng.choice([":", ""])
-    for row in range(first, first + rows):
-        last, label = row == first + rows - 1, content.label(rng)
-        follows_total = row == first or (cells[-1].total and cells[-1].row == row - 1)
-        if not last and rng.random() < section_share * (3 if follows_total else 0.6):
-            indent = rng.choice([0, 0, indent and 1])
-            cells.append(GridCell(row, 0, label.rstrip(":") + colon, indent=indent))
-            indent += 1
-            continue
-        total = rng.random() < (0.7 if last else total_share) and not opening
-        if total:
-            label = rng.choice(["Total", "Total " + label.lower(), "Total " + label.lower(), label, label, ""])
-        elif rng.random() < 0.06:
-            label += rng.choice([", ", " and ", " - "]) + content.phrase(rng, 4, 18).lower()
-        cells.append(GridCell(row, 0, label, indent=rng.choice([0, indent + 1]) if total else indent, total=total))
-        if len(stubs) > 1 and rng.random() < 0.4:
-            cells.append(GridCell(row, 1, str(rng.randint(2, 30))))
-        for col, make, percent in zip(cols, makers, is_percent, strict=True):
-            text = make()
-            signed = text and not percent and (opening or last or signs or (total and row % 2))
-            cells.append(GridCell(row, col, currency + text if signed else text, total=total))
-        opening, indent = False, 0 if total else indent
-    return Grid.of(cells, financial=True)
+    signs, note_share = rng.choice([0, 0, 0, 1]), rng.choice([0] * 9 + [0.4])
+    row, opening = max((cell.rows.stop for cell in cells), default=0), True
+
+    def label() -> str:
+        tail = rng.choice([", ", " and ", " - "]) + content.phrase(rng, 4, 18).lower() if rng.random() < 0.06 else ""
+        return content.label(rng) + tail
+
+    lines = invent_lines(rng, label, rows, financial=True)
+    for line in lines:
+        if not line.depth and not line.total and rng.random() < note_share:
+            cells.append(GridCell(row, stubs, rng.choice(UNIT_NOTES), col_span=len(cols), kind="caption"))
+            row += 1
+        cells.append(GridCell(row, 0, line.label, total=line.total, kind="row_header", depth=line.depth))
+        if line.has_figures:
+            if stubs > 1 and rng.random() < 0.4:
+                cells.append(GridCell(row, 1, str(rng.randint(2, 30))))
+            for col, make, percent in zip(cols, makers, is_percent, strict=True):
+                text = make()
+                signed = text and not percent and (opening or line is lines[-1] or signs or (line.total and row % 2))
+                cells.append(GridCell(row, col, currency + text if signed else text, total=line.total, kind="content"))
+            opening = False
+        row += 1
+    return Grid.of(indented(cells, rng, financial=True), financial=True)
 
 
 def label_maker(rng: Random, content: Content) -> Maker:
@@ -174,19 +219,40 @@ def label_maker(rng: Random, content: Content) -> Maker:
 
 
 def body_cells(
-    rng: Random, makers: list[Maker], rows: range, *, grouped: bool, section: Maker | None
+    rng: Random, makers: list[Maker], rows: range, *, labels: int, grouped: bool, section: Maker | None
 ) -> list[GridCell]:
-    """With `grouped`, the first column's cells span several rows; `section` makes rows that hold a label alone."""
+    """With `grouped`, the first column's cells span several rows; `section` makes rows that hold a label alone.
+
+    The first `labels` columns are row headers. With none, the first column may as well be either.
+    """
     cells, row = [], rows.start
     while row < rows.stop:
         if section and row < rows.stop - 1 and (row == rows.start or rng.random() < 0.2):
-            cells.append(GridCell(row, 0, section()))
+            cells.append(GridCell(row, 0, section(), kind="row_header"))
             row += 1
         span = min(rng.randint(1, 4) if grouped else 1, rows.stop - row)
-        cells.append(GridCell(row, 0, makers[0](), row_span=span, indent=int(section is not None)))
-        cells += [GridCell(row + step, col, makers[col]()) for step in range(span) for col in range(1, len(makers))]
+        depth = int(section is not None)
+        kinds = ["row_header"] * labels + [None if not labels else "content"] + ["content"] * len(makers)
+        cells.append(GridCell(row, 0, makers[0](), row_span=span, indent=depth, kind=kinds[0], depth=depth))
+        cells += [
+            GridCell(row + step, col, makers[col](), kind=kinds[col], depth=depth + col)
+            for step in range(span)
+            for col in range(1, len(makers))
+        ]
         row += span
     return cells
+
+
+def tree_cells(rng: Random, makers: list[Maker], rows: range) -> list[GridCell]:
+    """A body with one column of labels in a tree."""
+    cells = []
+    for row, line in enumerate(invent_lines(rng, makers[0], len(rows), financial=False), rows.start):
+        cells.append(GridCell(row, 0, line.label, total=line.total, kind="row_header", depth=line.depth))
+        cells += [
+            GridCell(row, col, makers[col](), total=line.total, kind="content")
+            for col in range(1, len(makers) * line.has_figures)
+        ]
+    return indented(cells, rng, financial=False)
 
 
 def statistical_grid(rng: Random, content: Content, rows: int) -> Grid:
@@ -209,8 +275,8 @@ def statistical_grid(rng: Random, content: Content, rows: int) -> Grid:
     else:
         groups = [(rng.choice(["", content.header(rng)]), names(rng.randint(1, 4))) for _ in range(rng.randint(1, 3))]
     stubs = [rng.choice(["", content.header(rng), content.header(rng)]) for _ in range(1 + grouped)]
-    cells = header_cells(groups, stubs, tall_leaves=True)
-    count = sum(len(leaves) for _, leaves in groups)
+    cells = deep_header(rng, content, stubs) if rng.random() < 0.1 else header_cells(groups, stubs, tall_leaves=True)
+    count = max(cell.cols.stop for cell in cells) - len(stubs)
     if grouped and stubs[0] and not stubs[1]:
         cells = [replace(cell, col_span=2) if cell.col == 0 else cell for cell in cells]
     if count > 1 and rng.random() < 0.15:
@@ -222,9 +288,11 @@ def statistical_grid(rng: Random, content: Content, rows: int) -> Grid:
     ]
     makers = [label_maker(rng, content) for _ in stubs] + [kinds[col % len(kinds)] for col in range(count)]
     first = max(cell.rows.stop for cell in cells)
-    section = partial(content.label, rng) if rng.random() < 0.25 else None
-    cells += body_cells(rng, makers, range(first, first + rows), grouped=grouped, section=section)
-    if section and count > 1 and rng.random() < 0.25:  # the sections are named over the figures, not in the stub
+    if not grouped and rng.random() < 0.3:
+        return Grid.of(cells + tree_cells(rng, makers, range(first, first + rows)))
+    section = partial(content.label, rng) if rng.random() < 0.2 else None
+    cells += body_cells(rng, makers, range(first, first + rows), labels=len(stubs), grouped=grouped, section=section)
+    if section and count > 1 and rng.random() < 0.4:  # the sections are named over the figures, not in the stub
         filled = {cell.row for cell in cells if cell.col}
         cells = [
             cell if cell.row in filled or cell.header else replace(cell, col=len(stubs), col_span=count)
@@ -262,29 +330,30 @@ def text_grid(rng: Random, content: Content, rows: int) -> Grid:
     cells = [GridCell(0, col, content.header(rng), header=True) for col in range(count * first)]
     section = partial(content.label, rng) if rng.random() < 0.1 else None
     body = range(first, first + max(2, rows // 2))
-    return Grid.of(cells + body_cells(rng, makers, body, grouped=count > 2 and rng.random() < 0.25, section=section))
+    grouped = count > 2 and rng.random() < 0.25
+    labels = int(grouped or section is not None or rng.random() < 0.3)
+    return Grid.of(cells + body_cells(rng, makers, body, labels=labels, grouped=grouped, section=section))
 
 
 def restyle_real_grid(rng: Random, content: Content, rows: int) -> Grid:
     grid = content.real_grid(rng)
     head = grid.header_rows
-    start = rng.choice([head, head, rng.randrange(head, grid.n_rows)])
-    kept_rows = [*range(head if rng.random() < 0.97 else 0), *range(start, start + rows)]
-    grid = grid.part(kept_rows, range(rng.choice([3, 5, 8, 16, 16, 16])))
-    filled = {cell.row for cell in grid.cells if cell.col}
-    cells, indent = [], 0
-    for cell in grid.cells:
-        if cell.col == 0 and not cell.header:
-            # A label alone in its row opens a section; whether it spans is the typesetter's to say.
-            opens = cell.row not in filled and cell.row_span == 1
-            cells.append(replace(cell, col_span=1) if opens else replace(cell, indent=indent + cell.total))
-            indent = 1 if opens else 0 if cell.total else indent
-        else:
-            cells.append(cell)
-    return Grid.of(cells, financial=grid.financial)
+    start = rng.choice([head, head, head, rng.randrange(head, grid.n_rows)])
+    kept_rows = [*range(head if rng.random() < 0.97 else 0), *range(start, start + rows + rng.choice([0, 0, 4, 10]))]
+    grid = grid.part(kept_rows, range(rng.choice([3, 5, 8, 12, 16, 24])))
+    filled = {row for cell in grid.cells if cell.col for row in cell.rows}
+    # Whether a label alone in its row spans it is the typesetter's to say.
+    cells = [
+        cell if cell.header or cell.row in filled or cell.row_span > 1 else replace(cell, col_span=1)
+        for cell in grid.cells
+    ]
+    return Grid.of(indented(cells, rng, financial=grid.financial), financial=grid.financial)
 
 
 def random_grid(rng: Random, content: Content) -> Grid:
     kinds = [financial_grid, statistical_grid, text_grid, restyle_real_grid]
-    make = rng.choices(kinds, [30, 25, 13, 32 * bool(content.grids)])[0]
-    return make(rng, content, rng.choice([1, 2, 3, 3, 4, 5, 6, 7, 8, 10, 12, 16, 22, 36] * 4 + [60, 90]))
+    make = rng.choices(kinds, [24, 21, 10, 45 * bool(content.grids)])[0]
+    grid = make(rng, content, rng.choice([1, 2, 3, 3, 4, 5, 6, 7, 8, 10, 12, 16, 22, 36] * 4 + [60, 90]))
+    if make is not text_grid and rng.random() < 0.04:  # then no capital tells a new row from a wrapped line
+        return replace(grid, cells=[replace(cell, text=cell.text.lower()) for cell in grid.cells])
+    return grid

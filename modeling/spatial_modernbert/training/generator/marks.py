@@ -55,4 +55,7 @@ def marks_to_items(marks: Sequence[Mark], words: Sequence[str]) -> list[Record]:
 
 def with_cell_labels(tables: Sequence[Record], marks: Sequence[Mark]) -> list[Record]:
     labels = {word: mark.label for mark in marks if mark.role == "column" and mark.label for word in mark.words}
-    return [{"cells": [cell | {"label": labels.get(cell["words"][-1])} for cell in table["cells"]]} for table in tables]
+    return [
+        table | {"cells": [cell | {"label": labels.get(cell["words"][-1])} for cell in table["cells"]]}
+        for table in tables
+    ]

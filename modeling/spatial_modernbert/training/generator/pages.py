@@ -15,32 +15,70 @@ from .invented import UNIT_NOTES, random_grid
 from .style import TableStyle
 from .table_drawing import TableDrawing
 from .table_layout import lay_out
+from .trees import needs_indent
 
 PAGE_SIZES = [(612, 792)] * 5 + [(595, 842)] * 5 + [(792, 612), (842, 595)]
 BUSINESS_SHARE = 0.2
+STATEMENTS = [
+    "Consolidated Balance Sheets",
+    "Consolidated Statements of Cash Flows",
+    "Condensed Consolidated Statements of Operations",
+    "Consolidated statement of financial position",
+    "Consolidated Statements of Comprehensive Income (Loss)",
+    "Statement of changes in equity",
+    "Income statement",
+    "Selected Financial Data",
+    "Reconciliation of Non-GAAP Measures",
+    "Segment information",
+]
 
 
-def caption(flow: Flow, *, financial: bool) -> None:
-    rng, font = flow.rng, flow.font.scaled(flow.rng.uniform(0.9, 1.2), bold=flow.chance(0.65))
-    align = rng.choice([LEFT, LEFT, CENTRE])
-    if financial and flow.chance(0.45):
-        flow.text(
-            f"The following table {rng.choice(['presents', 'summarizes', 'shows'])} {flow.phrase(3, 22).lower()}:"
-        )
-    elif financial and flow.chance(0.25):
-        distractors.heading(flow)
-    elif financial:
-        flow.text(flow.phrase(2, 6).upper() if flow.chance(0.4) else flow.phrase(1, 7), font, align)
-        if flow.chance(0.5):
-            flow.text(rng.choice(UNIT_NOTES), rng.choice([font, flow.font.scaled(rng.uniform(0.7, 1))]), align)
+def caption(flow: Flow, *, financial: bool) -> range:
+    """Sets what stands above a table, and returns the words of its title."""
+    rng, font = flow.rng, flow.font.scaled(flow.rng.uniform(0.9, 1.3), bold=flow.chance(0.65))
+    align, words = rng.choice([LEFT, LEFT, CENTRE]), flow.canvas.words
+    if flow.chance(0.4 if financial else 0.08):
+        opening = rng.choice(["The following table", "The table below", "Table 4"])
+        text = f"{opening} {rng.choice(['presents', 'summarizes', 'shows'])} {flow.phrase(3, 22).lower()}"
+        text = rng.choice([text, text, flow.phrase(3, 22) + rng.choice([" were as follows", " consisted of", ""])])
+        flow.text(text + rng.choice(["", "", " (in millions)", " (dollars in thousands)"]) + ":")
+        return range(0)
+    if financial and flow.chance(0.2):
+        flow.text(flow.content.pick(rng, "company").upper() + rng.choice(["", " AND SUBSIDIARIES"]), font, align)
+        text = rng.choice(STATEMENTS)
+    elif flow.chance(0.75 if financial else 0.25):
+        text = rng.choice([rng.choice(STATEMENTS), flow.phrase(1, 7)]) if financial else flow.phrase(1, 18)
     else:
-        number = rng.choice(["Table", "Table", "TABLE", "Exhibit"])
-        number += f" {rng.randint(1, 20)}{rng.choice(['.', ':', '', '.2', '-1.'])}"
-        if align == LEFT and flow.chance(0.3):
-            flow.canvas.write(number.split(), flow.left, flow.right, flow.y, font)
-            flow.text(flow.phrase(3, 20), font, indent=font.width(number) + font.size * rng.uniform(0.6, 3))
-        else:
-            flow.text(rng.choice([number + " ", number + " ", number + "\n", ""]) + flow.phrase(2, 20), font, align)
+        text = ""
+    start = len(words)
+    if text and flow.chance(0.2):
+        distractors.heading(flow)
+    elif text:
+        flow.text(text.upper() if flow.chance(0.25) else text.lower() if flow.chance(0.05) else text, font, align)
+    else:
+        numbered_title(flow, font, align)
+    title = range(start, len(words))
+    if flow.chance(0.4 if financial else 0.08):
+        flow.text(rng.choice(UNIT_NOTES), rng.choice([font, flow.font.scaled(rng.uniform(0.7, 1))]), align)
+    return title
+
+
+def numbered_title(flow: Flow, font: Font, align: float) -> None:
+    rng = flow.rng
+    number = rng.choice(["Table"] * 8 + ["TABLE"] * 2 + ["Exhibit", "Schedule", "Tabelle", "Tableau", "Tab."])
+    number += f" {rng.randint(1, 20)}{rng.choice(['.', ':', '', '.2', '-1.'])}"
+    if align == LEFT and flow.chance(0.3):
+        flow.canvas.write(number.split(), flow.left, flow.right, flow.y, font)
+        flow.text(flow.phrase(3, 20), font, indent=font.width(number) + font.size * rng.uniform(0.6, 3))
+    else:
+        flow.text(number + rng.choice("  \n") + flow.phrase(2, 20), font, align)
+
+
+def heading_above(flow: Flow) -> range:
+    """A heading with nothing between it and a table is that table's title."""
+    heading, boxes = flow.canvas.heading, flow.canvas.boxes
+    is_last = heading and heading.stop == len(boxes)
+    return heading if is_last and boxes[-1][3] < flow.y and flow.left <= boxes[-1][0] < flow.right else range(0)
 
 
 def notes(flow: Flow) -> None:
@@ -64,6 +102,8 @@ def table(flow: Flow) -> None:
     grid = random_grid(rng, flow.content)
     words = [len(cell.text.split()) for cell in grid.cells if cell.col and not cell.header and not is_figure(cell.text)]
     style = TableStyle.random(rng, financial=grid.financial, wordy=sum(words) > 2.5 * len(grid.cells))
+    if needs_indent(grid) and flow.chance(0.9 if grid.financial else 1):
+        style = replace(style, indent=style.indent or rng.uniform(0.5, 2), stub_align=LEFT, centred_sections=False)
     font = flow.font.scaled(rng.choice([1, rng.uniform(0.72, 1)]))
     for repeat in range(rng.choice([1] * 7 + [2])):
         if repeat:
@@ -78,14 +118,20 @@ def table(flow: Flow) -> None:
         around = replace(flow, left=left + 4, right=left + layout.xs[-1] - 4, y=flow.y + 3) if framed else replace(flow)
         if not framed and layout.xs[-1] > 200 and flow.chance(0.5):
             around.left, around.right = left, left + layout.xs[-1]
+        title = heading_above(flow)
         if captioned:
             around.bottom = flow.y + 4.9 * flow.font.size
-            caption(around, financial=grid.financial)
+            title = caption(around, financial=grid.financial)
             around.skip(0.1 if style.ruling in ("grid", "book", "columns") else 0.5, 1.1)
         top = around.y
         TableDrawing(flow.canvas, layout, left, top, rng).draw()
         around.y, around.bottom = top + layout.ys[-1], flow.bottom
         around.skip(0.2, 1)
+        if not captioned and not title and not grid.financial and flow.chance(0.25):
+            start = len(flow.canvas.words)
+            numbered_title(around, flow.font.scaled(rng.uniform(0.8, 1)), rng.choice([LEFT, CENTRE]))
+            title = range(start, len(flow.canvas.words))
+        flow.canvas.tables[-1]["title_words"] = list(title)
         if flow.chance(0.25 if grid.financial else 0.5):
             notes(around)
         if framed:

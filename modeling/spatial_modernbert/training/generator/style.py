@@ -57,6 +57,8 @@ class TableStyle:
     total_align: float
     bold_column: int | None
     underline_share: float
+    span_align: float
+    underlined_spans: bool
 
     @classmethod
     def random(cls, rng: Random, *, financial: bool, wordy: bool) -> TableStyle:
@@ -124,4 +126,6 @@ class TableStyle:
             total_align=RIGHT if chance(0.08) else LEFT,
             bold_column=rng.choice([0, 1, 1]) if chance(0.2) else None,
             underline_share=rng.choice([0] * 12 + [0.1, 0.5]),
+            span_align=CENTRE if accounts or chance(0.86) else rng.choice([LEFT, LEFT, LEFT, RIGHT]),
+            underlined_spans=chance(0.72),
         )

@@ -12,6 +12,7 @@ from .grid import Grid, GridCell, is_figure
 from .marks import MARKERS
 from .style import MIDDLE, TableStyle
 from .table_layout import SetCell, TableLayout, indent_width, lay_out
+from .trees import cells_to_trees
 
 SIGNED_FIGURE = re.compile(rf"([$€£]){MARKERS.pattern}?+ ?(.+)")
 BULLETS = ("•", "-")
@@ -33,7 +34,8 @@ class TableDrawing:
 
     def draw(self) -> None:
         cells = []
-        for set_cell in self.layout.cells:
+        trees = cells_to_trees([set_cell.cell for set_cell in self.layout.cells])
+        for set_cell, tree in zip(self.layout.cells, trees, strict=True):
             cell, words = set_cell.cell, self.write(set_cell)
             cells.append(
                 {
@@ -41,12 +43,12 @@ class TableDrawing:
                     "col": cell.col,
                     "row_span": cell.row_span,
                     "col_span": cell.col_span,
-                    "kind": "column_header" if cell.header else "content",
+                    **tree,
                     "text": " ".join(self.canvas.words[word] for word in words),
                     "words": words,
                 }
             )
-        self.canvas.tables.append({"cells": cells})
+        self.canvas.tables.append({"cells": cells, "title_words": []})
         self.shade()
         self.rule()
 
@@ -61,7 +63,7 @@ class TableDrawing:
                 CENTRE if cell.header and style.ruling == "grid" and style.header_align == CENTRE else style.stub_align
             )
         if cell.col_span > 1:
-            return LEFT if cell.total else CENTRE
+            return LEFT if cell.total else style.span_align
         if cell.header and style.header_align is not None:
             return style.header_align
         return style.figure_align if self.numeric[cell.col] else style.text_align
@@ -153,7 +155,7 @@ class TableDrawing:
             for row in range(rows):
                 if (row, col) not in crossed_beside:
                     canvas.upright_rule(xs[col], ys[row], ys[row + 1])
-        if ruling not in ("grid", "none"):
+        if ruling == "accounts" or (ruling not in ("grid", "none") and self.style.underlined_spans):
             self.underline(inset=0 if ruling == "columns" else self.style.pad_x * self.size * self.rng.uniform(0.3, 1))
 
     def underline(self, inset: float) -> None:

@@ -176,6 +176,8 @@ class Author:
 
     def iban(self) -> str:
         text = re.sub(r"\d", lambda _: str(self.rng.randrange(10)), self.pick("iban"))
+        remainder = int("".join(str(int(mark, 36)) for mark in text[4:] + text[:2]) + "00") % 97
+        text = f"{text[:2]}{98 - remainder:02}{text[4:]}"
         return " ".join(re.findall(".{1,4}", text)) if self.chance(0.55) else text
 
     def coined_word(self) -> str:

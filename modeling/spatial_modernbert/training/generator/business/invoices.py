@@ -164,7 +164,7 @@ class Invoice:
         table = ItemTable(self.author, self.deal, plain=flow.chance(0.45 if self.wordy else 0.07))
         if flow.chance(0.45 if not first or len(table.names) == 2 else 0.98):
             table.add_header()
-        table.add_body(carried_in=not first and flow.chance(0.3))
+        table.add_body(goes_on=not first)
         if len(table.names) > 4 and flow.chance(0.05):
             table.on_two_lines()
         inside = lines is not None and flow.chance(0.6 if len(table.names) == 2 else 0.22)

@@ -290,13 +290,15 @@ class ItemTable:
         key, value = self.author.pair(self.author.key(term), self.author.money(amount, signed=self.signed))
         self.add_row({self.author.rng.choice([self.text_lane, col - 1]): key, col: value}, total=True)
 
-    def add_body(self, *, carried_in: bool = False) -> None:
+    def add_body(self, *, goes_on: bool = False) -> None:
         author, items = self.author, self.deal.items
         sectioned = len(items) > 2 and not self.till and author.chance(0.15)
         summed, child_share = author.chance(0.5), 0.3 * author.chance(0.15)
         breakdown = [author.say("breakdown"), author.say("tax")] * (len(self.names) == 2 and author.chance(0.25))
-        if carried_in:
+        if goes_on and author.chance(0.3):
             self.add_sum("carried", author.some_amount(3))
+        if goes_on and author.chance(0.2):  # the end of a row that the page break split
+            self.add_row({self.text_lane: "\n".join(self.detail() for _ in range(author.rng.randint(1, 3)))})
         since, size = ZERO, author.rng.randint(2, 4)
         for index, item in enumerate(items):
             if sectioned and index % size == 0:

@@ -23,7 +23,8 @@ class Statement:
     def __init__(self, author: Author) -> None:
         self.author, rng = author, author.rng
         self.changes = [
-            author.some_amount(2.2) * rng.choice([-1, -1, -1, 1]) for _ in range(rng.choice([2, 4, 6, 9, 14, 22, 40]))
+            author.some_amount(2.2) * rng.choice([-1, -1, -1, 1])
+            for _ in range(rng.choice([2, 4, 6, 9, 14, 22, 34, 50]))
         ]
         self.balances = list(accumulate(self.changes, initial=author.some_amount(3.8)))
         suffixes = {"en": (" DR", " CR"), "de": (" S", " H")}.get(author.language, (" -", " +"))
@@ -39,7 +40,7 @@ class Statement:
         balance = self.balances[0 if label == "opening_balance" else -1]
         return self.author.pair(self.author.key(label, **self.period), self.money(balance), label)
 
-    def transactions(self, *, with_header: bool, opens: bool, closes: bool) -> Grid:
+    def transactions(self, *, with_header: bool, opens: bool, closes: bool, later: bool) -> Grid:
         author, rng, chance, mark = self.author, self.author.rng, self.author.chance, self.author.canvas.mark
         names = ["date", *["value_date"] * chance(0.3), "narrative", *["other_code"] * chance(0.25)]
         names += ["amount"] if chance(0.35) else ["debit", "credit"][:: rng.choice([1, 1, 1, -1])]
@@ -53,7 +54,14 @@ class Statement:
         def balance_row(label: str) -> dict[int, str]:
             return dict(zip((names.index("narrative"), len(names) - 1), self.balance_pair(label), strict=True))
 
-        rows += [balance_row("opening_balance")] * opens
+        def carried_row(balance: Decimal) -> dict[int, str]:
+            pair = author.pair(author.key("carried"), self.money(balance))
+            return dict(zip((names.index("narrative"), len(names) - 1), pair, strict=True))
+
+        carries = chance(0.4)
+        rows += [balance_row("opening_balance")] if opens else [carried_row(self.balances[0])] * (carries and later)
+        if later and chance(0.2):  # the end of a row that the page break split
+            rows.append({names.index("narrative"): rng.choice([author.code(), author.phrase(2, 9), author.iban()])})
         extra_share, gap_share = rng.choice([0, 0.4, 1]), rng.choice([0, 0, 0, 0.4])
         full_form = author.date_form
         author.date_form = rng.choice([full_form] * 3 + ["{dd} {b}", "{dd}.{mm}.", "{mm}/{dd}"])
@@ -72,7 +80,7 @@ class Statement:
             }
             rows.append({col: mark(texts[name], "item", labels[col], item=index) for col, name in enumerate(names)})
         author.date_form = full_form
-        rows += [balance_row("closing_balance")] * closes
+        rows += [balance_row("closing_balance")] if closes else [carried_row(self.balances[-1])] * carries
         return Grid.of(
             GridCell(row, col, text, header=with_header and not row)
             for row, texts in enumerate(rows)
@@ -103,11 +111,13 @@ class Statement:
         summary = [self.balance_pair("opening_balance"), *turnover, self.balance_pair("closing_balance")]
         blocks = [pairs_block(author, pairs) for pairs in (account, summary * chance(0.6)) if pairs]
         title = title_block(author.key("bank_statement"))
-        if first := chance(0.8):
+        if first := chance(0.6):
             set_head(flow, author, [bank, Party.invent(author, "customer", person_share=0.6)], title, blocks)
         else:
             set_rows(flow, [title, pairs_block(author, account[:2])][: rng.randint(0, 2)])
-        grid = self.transactions(with_header=first or chance(0.8), opens=first and chance(0.6), closes=chance(0.5))
+        grid = self.transactions(
+            with_header=first or chance(0.55), opens=first and chance(0.6), closes=chance(0.5), later=not first
+        )
         set_table(flow, grid, business_style(flow), LEFT)
         flow.skip(1, 3)
         flow.text(author.phrase(5, 30) * chance(0.4))

@@ -1,0 +1,75 @@
+"""The cell heads' answers for decoded tables: a kind for each cell, and one parent or none for each header."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from .cell_features import CAPTION, COLUMN_HEADER, KINDS, PageCells
+from .grid import FoundTable, best_header_end
+from .page import Array, Page
+from .targets import OUTSIDE
+
+
+def tables_to_grid(tables: list[FoundTable], words: int) -> Array:
+    """As `grid_labels`."""
+    grid = np.full((words, 6), OUTSIDE)
+    for number, table in enumerate(tables):
+        for index, cell in enumerate(table):
+            grid[cell.words] = number, index, cell.rows.start, cell.rows.stop, cell.cols.start, cell.cols.stop
+    return grid
+
+
+def chances_to_kinds(table: FoundTable, chances: Array) -> Array:
+    """`chances` is [cells, KINDS]. The header is whole rows, so its cells decide together where it ends."""
+    neutral = chances[:, COLUMN_HEADER] + chances[:, CAPTION] / 2
+    end = best_header_end(table, neutral - 0.5)
+    in_header = np.array([cell.rows.start < end for cell in table])
+    heading = np.where(chances[:, CAPTION] > 0.5, CAPTION, COLUMN_HEADER)
+    return np.where(in_header, heading, chances.argmax(1))
+
+
+def scores_to_parents(scores: Array, pairs: Array, count: int) -> tuple[Array, Array]:
+    """Each cell's likeliest parent or OUTSIDE, whose score is 0, and the chance of that choice."""
+    children, odds = pairs[:, 0], np.exp(scores.clip(max=50))
+    best, parents = np.ones(count), np.full(count, OUTSIDE)
+    np.maximum.at(best, children, odds)
+    won = odds == best[children]
+    parents[children[won]] = pairs[won, 1]
+    return parents, best / (1 + np.bincount(children, odds, count))
+
+
+def with_trees(tables: list[FoundTable], heads: Any, hidden: Tensor, words: Array, page: Page) -> list[FoundTable]:
+    """`hidden` is [positions, size] from the encoder, and `words` says which word of the page each position is of."""
+    if not tables:
+        return tables
+
+    def batch(values: Array) -> Tensor:
+        return torch.from_numpy(values)[None].to(hidden.device)
+
+    cells = PageCells(tables_to_grid(tables, len(page.words)), page)
+    embedded = heads.embed(hidden[None], batch(cells.ids[words]), batch(cells.groups()), batch(cells.features()))
+    chances = heads.kind(embedded)[0].float().softmax(-1).cpu().numpy()
+    numbers = np.split(np.lexsort((cells.index, cells.table)), np.cumsum([len(table) for table in tables])[:-1])
+    kinds = np.zeros(len(cells), int)
+    for table, own in zip(tables, numbers, strict=True):
+        kinds[own] = chances_to_kinds(table, chances[own])
+    pairs, features = cells.pairs(kinds)
+    scores = heads.score_pairs(embedded, batch(pairs), batch(features))[0].float().cpu().numpy()
+    parents, sure = scores_to_parents(scores.astype(float), pairs, len(cells))
+    return [
+        [
+            replace(
+                cell,
+                kind=KINDS[kinds[number]],
+                parent=None if parents[number] == OUTSIDE else int(cells.index[parents[number]]),
+                confidence=min(cell.confidence, float(sure[number])),
+            )
+            for cell, number in zip(table, own.tolist(), strict=True)
+        ]
+        for table, own in zip(tables, numbers, strict=True)
+    ]

@@ -1,0 +1,35 @@
+"""What a cell's wording alone says."""
+
+from __future__ import annotations
+
+import re
+
+TOTAL = re.compile(
+    r"\W*(?:(?:grand|sub|sous)[- ]?)?(?:total(?:e|s|es)?|totaal|(?:gesamt|zwischen)?summe|(?:ins)?gesamt)\b"
+    r"|.*(?:,|\s[-–]) (?:sub)?total\W*$|.*\s(?:gesamt|insgesamt)\W*$",
+    re.IGNORECASE,
+)
+UNIT_NOTE = re.compile(
+    r"\W*(?:(?:(?:all |dollar )?amounts|(?:u\.?s\.? ?)?dollars|figures|us\$|usd|eur|\$|€|£)(?: and shares)? )?"
+    r"(?:in (?:[$€£] ?)?(?:thousands|millions|billions)\b|unaudited\W*$)|\((?:thousands|millions|billions)\b",
+    re.IGNORECASE,
+)
+LETTERS = re.compile(r"[^\W\d_]{2,}")
+
+
+def names_a_total(text: str) -> bool:
+    return bool(TOTAL.match(text))
+
+
+def is_unit_note(text: str) -> bool:
+    """For teaching from English sets that have no caption kind."""
+    return bool(UNIT_NOTE.match(text))
+
+
+def holds_figure(text: str) -> bool:
+    """A figure, or the dash or dots that stand for one."""
+    return 2 * sum(map(str.isalpha, text)) <= sum(map(str.isdigit, text))
+
+
+def vocabulary(text: str) -> frozenset[str]:
+    return frozenset(LETTERS.findall(text.casefold()))
