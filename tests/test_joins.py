@@ -135,6 +135,20 @@ APART = {
         bank(APRIL, leaf=Leaf().pair("Account", "55010299", "account_number")),
     ),
     "a new first page": lambda: (bank(MARCH), bank(APRIL).text("Page 1 of 3", y=800)),
+    "a plain title and no header": lambda: (report(NORTH), report(SOUTH, None, Leaf().text("Costs"), title="Costs")),
+    "a missing sheet": lambda: (bank(MARCH).text("Page 2 of 5", y=800), bank(APRIL[1:]).text("Page 4 of 5", y=800)),
+    "a plain title in the margin": lambda: (
+        report(NORTH, leaf=Leaf(70).text("Statement of income", y=30)),
+        report(SOUTH, leaf=Leaf(70).text("Statement of cash flows", y=30)),
+    ),
+    "other years under the same top row": lambda: tuple(
+        Leaf().table(["Sales by|Year ended|Year ended", years, *rows], REPORT_EDGES, header=2)
+        for years, rows in ((YEARS, NORTH), ("Region|2023|2022", SOUTH))
+    ),
+    "figures that follow by chance": lambda: (
+        report(["North|300|700", "East|200|100"]).text(PROSE),
+        report(["South|150|250", "West|1|2"]),
+    ),
     "other columns": lambda: (bank(MARCH), report(SOUTH, None)),
 }
 
@@ -228,6 +242,12 @@ def test_a_row_that_the_model_missed_as_an_item_is_one_but_a_total_is_not():
     assert items_of(document, "description", "amount") == ["Bolts|10.00", "Screws|14.00", "Nuts|3.00", "Washers|1.00"]
 
 
+def test_a_quantity_and_its_unit_are_parted_on_a_page_where_the_model_saw_no_items():
+    first = bill(["Bolts|4 kg|2.50|10.00", "Screws|2 kg|7.00|14.00"])
+    document = joined(first, report(["Nuts|3 kg|1.00|3.00", "Pins|5 m|0.20|1.00"], None, edges=BILL_EDGES))
+    assert items_of(document, "quantity", "unit", "amount")[2:] == ["3|kg|3.00", "5|m|1.00"]
+
+
 def test_one_page_settles_the_decimal_mark_of_all():
     document = joined(report(["North|1.200,5|2", "East|3,25|4"]), report(["South|1.300|5", "West|2.100|7"], None))
     assert [cell.value for cell in document.tables[0].cells if cell.text == "1.300"] == [1300]
@@ -308,6 +328,30 @@ def test_a_row_whose_figures_fall_on_the_next_page_is_one_item():
         "16/04/2025|Refund of order 77|20.00",
         "17/04/2025|Interest|1.10",
     ]
+
+
+def test_lines_above_the_figures_go_to_the_next_page_where_rows_end_in_their_figures():
+    rows = [f" / 1{day}/03/2025|Shop / number {day}| / 5.00|| / {day}.00" for day in range(5)]
+    document = joined(bank([*rows, "15/03/2025|Grocer|1.00||3.00", "|Refund"]), bank(["16/04/2025|Amazon||2.00|5.00"]))
+    assert items_of(document, "description", "credit")[5:] == ["Grocer|", "Refund Amazon|2.00"]
+
+
+def test_unlabelled_rows_among_the_totals_are_no_items():
+    edges, labels = (50, -540), ("description", "amount")
+    first = report(["Design|10.00", "Print|14.00"], "Item|Amount", edges=edges, labels=labels)
+    rows = ["Postage|3.00", "Total|27.00", "Paid by card|27.00"]
+    document = joined(first, report(rows, None, edges=edges, labels=labels, no_items=(0, 1, 2)))
+    assert items_of(document, "description") == ["Design", "Print", "Postage"]
+
+
+def test_in_a_table_of_text_a_row_with_no_first_cell_is_a_tail_unless_others_have_none():
+    def rows(first):
+        return rows_of(
+            joined(*(report(own, "Term|Meaning", edges=(50, 200)) for own in (first, ["|Board", "Cap|Limit"])))
+        )
+
+    assert rows(["Fee|A charge", "Rate|Set by our"])[2] == "Rate|Set by our Board"
+    assert rows(["Fee|A charge", "|A levy"])[2:4] == ["|A levy", "|Board"]
 
 
 def test_a_section_label_at_a_break_is_no_tail():

@@ -4,21 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from .join_carried import carried_rows, figures_of, sum_of
-from .join_columns import Fit, clash, fit_columns
 from .join_context import Chain, Surroundings
 from .join_edges import lower_from_lines, with_rows_gained, without_continued_rows
-from .join_headers import heads_own_table, with_header_matched, without_header
+from .join_headers import under_same_header
 from .join_lines import (
-    names_a_carried_sum,
-    with_tail_peeled,
+    is_total,
 )
 from .join_parts import Part, Row, Sheet
+from .join_strays import with_tail_peeled
 from .join_words import CARRIED, TEXT, TOTAL, plain, unsigned_digits
 
 CLOSING_LABELS = ("total_amount", "amount_due", "closing_balance")
-SAME_WIDTH = 0.12  # share of the page
 
 
 @dataclass(frozen=True)
@@ -31,41 +30,23 @@ class Link:
     head: list[Row]
 
 
-def fits(lower: Part, upper: Part, fit: Fit) -> bool:
-    """For a part with no header to go by."""
-    theirs = {lane.col: lane for lane in upper.lanes}
-    pairs = [(lane, theirs[fit.pairs[lane.col]]) for lane in lower.lanes if lane.col in fit.pairs]
-    clashes, unpaired = sum(clash(*pair) for pair in pairs), len(lower.lanes) - len(pairs)
-    lacking = [lane for lane in upper.lanes if lane.fill > 0.9 and lane.col not in fit.pairs.values()]
-    # One may have been merged with its neighbour; but with a shift as well, any two tables would line up.
-    if len(lacking) > (abs(fit.shift) < lower.unit) and any(is_entry(row) for row in lower.body):
-        return False
-    if fit.is_rigid:
-        return len(pairs) >= 2 and clashes <= len(pairs) // 4 and unpaired <= max(1, len(pairs) // 3)
-    widths = [part.lanes[-1].right - part.lanes[0].left for part in (lower, upper)]
-    is_alike = abs(len(lower.lanes) - len(upper.lanes)) <= 1 and abs(widths[0] - widths[1]) < SAME_WIDTH
-    return len(pairs) >= 3 and not clashes and is_alike
-
-
-def arithmetic_goes_on(last: Row, first: Row) -> bool:
-    """A running balance, or the numbering of items."""
+def follows(last: Row, first: Row) -> bool:
+    """By a running balance, or by the numbering of items."""
     before, after = ([unsigned_digits(own.cell.text) for own in row.figures] for row in (last, first))
     if len(before) < 2 or len(after) < 2:
         return False
     positions = [row.cells[0].cell.text.rstrip(".") for row in (last, first)]
-    if all(text.isdecimal() and len(text) < 4 for text in positions) and 2 < before[0] == after[0] - 1:
+    if all(text.isdecimal() and len(text) < 4 for text in positions) and before[0] == after[0] - 1:
         return True
-    return any(change > 99 and change in (abs(after[-1] - before[-1]), after[-1] + before[-1]) for change in after[:-1])
+    steps = abs(after[-1] - before[-1]), after[-1] + before[-1]
+    return bool(before[-1] and after[-1]) and any(change and change in steps for change in after[:-1])
 
 
-def is_total(row: Row) -> bool:
-    return (
-        bool(row.figures) and row.cells[0].sort == TEXT and not row.is_line_item and bool(TOTAL.match(plain(row.label)))
-    )
-
-
-def is_entry(row: Row) -> bool:
-    return not (row.is_wordy or is_total(row) or names_a_carried_sum(row))
+def arithmetic_goes_on(above: Sequence[Row], below: Sequence[Row]) -> bool:
+    """Over the break and for a row more, as two rows may fit by chance."""
+    ends = [row for row in above[-6:] if row.figures][-2:], [row for row in below[:6] if row.figures][:2]
+    rows = [*ends[0], *ends[1]][:3]
+    return all(ends) and len(rows) == 3 and all(follows(*pair) for pair in pairwise(rows))
 
 
 def ends_in_total(chain: Chain, rows: Sequence[Row]) -> bool:
@@ -123,31 +104,25 @@ def link(chain: Chain, sheet: Sheet, lower: Part | None, *, over_pages: bool = F
         upper = replace(upper, header=upper.body, body=[]).measured()  # the break fell just under the header
     if lower is None and not (lower := lower_from_lines(chain, sheet, Surroundings(chain, sheet, None))):
         return None
-    found = lower = with_tail_peeled(without_continued_rows(lower), chain.header, sheet)
-    if differs_in_units(chain.parts[0], lower) or not (upper.lanes and lower.lanes):
+    lower = with_tail_peeled(without_continued_rows(lower), chain.header, sheet)
+    if not (upper.lanes and lower.lanes):
         return None
-    if repeated := with_header_matched(lower, chain.header or upper.header, chain.words_beside_header):
-        lower = repeated
-    else:
-        lower = without_header(lower)
-        fit = fit_columns(lower, upper)
-        if not fits(lower, upper, fit) or heads_own_table(found, upper, fit.pairs):
-            return None
+    if not (lower := under_same_header(lower, upper, chain.header or upper.header, chain.words_beside_header)):
+        return None
     around = Surroundings(chain, sheet, lower)
-    if around.is_another_document() or has_same_rows(upper, lower):
+    if around.is_another_document() or around.skips_a_page() or has_same_rows(upper, lower):
         return None
     upper, lower = with_rows_gained(upper, lower, around)
     running_sum = chain.earlier_sum + sum_of(upper)
     foot, head = carried_rows(upper, lower, running_sum)
     rows = [row for row in upper.body if row not in foot]
-    ends = [next((row for row in own if row.figures and row not in head), None) for own in (reversed(rows), lower.body)]
-    adds_up = bool(ends[0] and ends[1] and arithmetic_goes_on(ends[0], ends[1]))
+    adds_up = arithmetic_goes_on(rows, [row for row in lower.body if row not in head])
     is_carried = bool(figures_of(head) & (figures_of([*foot, *rows[-1:]]) | {abs(running_sum)}))
     if not (is_carried and foot) and has_closing_sum(before, upper, foot, around) and not around.upper_says_continued():
         return None
     if adds_up or is_carried:
         return Link(upper, lower, foot, head) if is_carried or not around.has_numbered_title() else None
-    if over_pages:
+    if over_pages or differs_in_units(chain.parts[0], lower):
         return None
     is_announced = around.upper_says_continued() or around.lower_says_continued() or bool(foot or head)
     if around.has_own_title() or (not is_announced and (ends_in_total(chain, rows) or around.has_prose())):

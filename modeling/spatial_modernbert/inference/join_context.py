@@ -19,6 +19,14 @@ def carries(line: Line) -> bool:
     return len(line.texts) > 1 and any(CARRIED.fullmatch(plain(text)) for text in line.texts[:2])
 
 
+def page_numbers(lines: Sequence[Line], sheet: Sheet) -> set[int]:
+    """After "Page", or alone on the first or last line."""
+    texts = [plain(text) for line in lines for text in line.texts]
+    ends = [line for line in (*lines[:1], *lines[-1:]) if not MARGIN < line.top / sheet.height < 1 - MARGIN]
+    named = {int(match[1]) for text in texts if (match := PAGE_NUMBER.fullmatch(text))}
+    return named or {int(text) for line in ends if (text := plain(line.text)).isdecimal() and len(text) < 4}
+
+
 def squeezed(text: str) -> str:
     return plain(text).replace(" ", "")
 
@@ -96,6 +104,15 @@ class Surroundings:
             for pair in self.sheet.result.pairs
         )
 
+    def skips_a_page(self) -> bool:
+        """By the printed page numbers: a sheet is missing from the file, and its rows with it."""
+        old, new = page_numbers(self.old_lines, self.chain.sheet), page_numbers(self.new_lines, self.sheet)
+        steps, apart = (
+            [after - before for before in old for after in new],
+            self.sheet.page.number - self.chain.sheet.page.number,
+        )
+        return len(steps) == 1 and steps[0] > apart
+
     def names_the_document(self, line: Line) -> bool:
         return any(len(text) > 3 and text in squeezed(line.text) for _, text in self.identities)
 
@@ -127,7 +144,8 @@ class Surroundings:
         lines: list[Line] = []
         for line in reversed(self.above):
             is_high = line.bottom < MARGIN * self.sheet.height and self.lower_top - line.bottom > within * line.height
-            if not carries(line) and (self.is_furniture(line) or says_continued(line.text) or (is_high and not lines)):
+            is_no_row = self.is_furniture(line) or says_continued(line.text) or self.is_in_title(line)
+            if not carries(line) and (is_no_row or (is_high and not lines)):
                 break
             lines.append(line)
         return lines
@@ -155,11 +173,16 @@ class Surroundings:
 
         return bool(numbers(self.above) - numbers(self.chain.opening_lines))
 
-    def is_marginal(self, line: Line) -> bool:
+    def is_in_title(self, line: Line) -> bool:
+        """As the model read it."""
         title = self.lower.table.title if self.lower and self.lower.table else None
-        is_modest = not line.bold and line.height < 1.1 * self.sheet.unit and plain(line.text) not in plain(title or "")
+        return bool(title and plain(line.text) in plain(title))
+
+    def is_marginal(self, line: Line) -> bool:
+        is_modest = not (line.bold or self.is_in_title(line)) and line.height < 1.1 * self.sheet.unit
         is_apart = self.lower_top - line.bottom > 2 * self.sheet.unit
-        return is_modest and is_apart and line.bottom < MARGIN * self.sheet.height
+        is_title = any(abs(own.top - line.top) < line.height / 2 for own in self.chain.title_lines)
+        return is_modest and is_apart and not is_title and line.bottom < MARGIN * self.sheet.height
 
     def has_own_title(self) -> bool:
         """A summary on the first page may name every table, so a heading counts as a repeat only in its old place."""

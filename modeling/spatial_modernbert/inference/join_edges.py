@@ -8,7 +8,7 @@ from .join_context import Chain, Surroundings
 from .join_headers import is_same_header
 from .join_lines import ROW_GAP, line_to_row, lines_to_rows, names_a_carried_sum, with_lines_wrapped, with_skipped_lines
 from .join_parts import Lane, Line, Part, Row, Sheet
-from .join_words import gist, says_continued
+from .join_words import TEXT, gist, says_continued
 
 FULL_PAGE = 0.72  # share of its height that a table reaches before it breaks a row
 
@@ -48,7 +48,8 @@ def lower_from_lines(chain: Chain, sheet: Sheet, around: Surroundings) -> Part |
     part, taken = max(options, key=lambda option: (any(row.figures for row in option[0].body), len(option[1])))
     if not part.body or not sheet.is_free(taken, fragment_rows=0):
         return None
-    if all(row.is_wordy for row in part.body):
+    texts = {lane.col for lane in part.lanes if lane.sort in (TEXT, None)}
+    if all(placed.cell.col in texts for row in part.body for placed in row.cells):
         # Text alone is the tail of a row only if it is in an inner column, and the table ran to the foot of its page.
         is_full = chain.sheet.extent(upper.rows)[1] > FULL_PAGE * chain.sheet.height
         is_inner = all(placed.cell.col > upper.lanes[0].col for row in part.body for placed in row.cells)

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from .join_columns import ALIGNED, GUESSED, lines_up, nearest, overlap
 from .join_parts import Lane, Line, Part, Placed, Row, Sheet
-from .join_words import CARRIED, DATE, FIGURE, MAYBE_CARRIED, PAGE_TOTAL, TEXT, plain
+from .join_words import CARRIED, DATE, FIGURE, MAYBE_CARRIED, PAGE_TOTAL, TEXT, TOTAL, plain
 
 WIDEST_INDENT = 2.5  # text heights
 RUNNING_TEXT = "running text"  # a row's role, until it is known whose text it is
@@ -39,6 +39,16 @@ def is_carried_label(text: str) -> bool:
 
 def names_a_carried_sum(row: Row) -> bool:
     return bool(row.figures) and is_carried_label(row.label)
+
+
+def is_total(row: Row) -> bool:
+    return (
+        bool(row.figures) and row.cells[0].sort == TEXT and not row.is_line_item and bool(TOTAL.match(plain(row.label)))
+    )
+
+
+def is_entry(row: Row) -> bool:
+    return not (row.is_wordy or is_total(row) or names_a_carried_sum(row))
 
 
 def is_data(row: Row, lanes: Sequence[Lane], unit: float) -> bool:
@@ -101,54 +111,6 @@ def with_lines_wrapped(rows: Iterable[Row], sheet: Sheet) -> list[Row]:
             columns[placed.cell.col] = columns.get(placed.cell.col, []) + (placed.cell.words or [])
         above.cells = [sheet.cell_of(words, col, GUESSED) for col, words in sorted(columns.items())]
     return whole
-
-
-def peel(row: Row, placed: Placed, at: int, sheet: Sheet, *, from_top: bool) -> list[Row]:
-    """Two rows of one, by cutting a cell before its word `at`. The words on one side stand alone."""
-    words, cell = placed.cell.words or [], placed.cell
-    alone, rest = (words[:at], words[at:]) if from_top else (words[at:], words[:at])
-    kept = sheet.cell_of(rest, cell.col, cell.confidence)
-    kept.cell = replace(cell, text=kept.cell.text, bbox=kept.cell.bbox, words=rest)
-    kept.parent, kept.caption = placed.parent, placed.caption
-    rows = [Row([kept if own is placed else own for own in row.cells], row.role)]
-    rows.insert(not from_top, Row([sheet.cell_of(alone, cell.col, GUESSED)]))
-    return rows
-
-
-def with_tail_peeled(part: Part, header: Sequence[Row], sheet: Sheet) -> Part:
-    """A page's model cannot know that a lone line ends a row of the page before, and gives it to a neighbour."""
-    lines = sheet.layout.lines
-
-    def cuts(row: Row) -> Iterator[tuple[Placed, int, int, int]]:
-        """Each place where a cell's text starts a new line, with the first and last line of the row's other cells."""
-        for placed in row.cells:
-            words = placed.cell.words or []
-            others = [lines[word] for own in row.cells if own is not placed for word in own.cell.words or ()]
-            starts = (at for at in range(1, len(words)) if lines[words[at]] != lines[words[at - 1]])
-            yield from ((placed, at, min(others), max(others)) for at in starts if others and placed.sort == TEXT)
-
-    def hangs_above(row: Row) -> Iterator[tuple[Placed, int]]:
-        return ((own, at) for own, at, first, _ in cuts(row) if lines[(own.cell.words or [])[at]] == first)
-
-    names = {placed.cell.text for row in header for placed in row.cells}
-    rows, count = [*part.header, *part.body], len(part.header)
-    for index in range(max(count - 1, 0), min(count + 2, len(rows))):
-        row, peeled = rows[index], None
-        for placed, at, _, last in cuts(row):
-            words = placed.cell.words or []
-            start = sheet.text(words[:at])
-            is_named = start in names and placed.cell.text not in names if index < count else is_carried_label(start)
-            if is_named and lines[words[at]] > last and not CARRIED.fullmatch(plain(placed.cell.text)):
-                peeled = peel(row, placed, at, sheet, from_top=False)
-        is_first = index == count or (index == count + 1 and names_a_carried_sum(rows[count]))
-        # Only where no other row of the page has text above its figures.
-        if is_first and not peeled and (cut := next(hangs_above(row), None)) and len(rows) > index + 3:
-            is_odd = not any(next(hangs_above(other), None) for other in rows[index + 1 :])
-            peeled = peel(row, *cut, sheet, from_top=True) if is_odd and row.is_line_item else None
-        if peeled:
-            rows[index : index + 1] = peeled
-            return replace(part, header=rows[:count], body=rows[count:])
-    return part
 
 
 def with_skipped_lines(part: Part, lines: Iterable[Line], sheet: Sheet) -> Part:

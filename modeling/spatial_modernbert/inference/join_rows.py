@@ -69,6 +69,11 @@ def goes_on(head: Placed, tail: Placed) -> bool:
     return tail.cell.text[0].islower() or tail.cell.text[0] == "(" or bool(UNFINISHED.search(head.cell.text))
 
 
+def has_figures_last(row: Row) -> bool:
+    tops = [placed.cell.bbox[1] for placed in row.cells]
+    return any(2 * (own.cell.bbox[1] - min(tops)) > 1.5 * (own.cell.bbox[3] - own.cell.bbox[1]) for own in row.figures)
+
+
 def is_split(last: Row, first: Row, after: Row | None, earlier: Sequence[Row], lanes: Sequence[Lane]) -> bool:
     """Whether `last`, at the foot of a page, and `first`, at the head of the next, are one row."""
     sorts = {lane.col: lane.sort for lane in lanes}
@@ -82,14 +87,18 @@ def is_split(last: Row, first: Row, after: Row | None, earlier: Sequence[Row], l
     has_sums = [any(placed.cell.col in sums for placed in row.cells) for row in (last, first)]
     reads_on = any(goes_on(*pair) for pair in shared)
     in_stub = any(tail.cell.col == lanes[0].col for _, tail in shared)
-    if not sums:  # in a table of text, a new row fills its first column
-        return len(shared) == len(first.cells) and (not in_stub or (reads_on and len(shared) < len(heads)))
+    if not sums:  # in a table of text, a new row fills its first column, unless others leave it empty too
+        has_gaps = any(row.cells and row.cells[0].cell.col > lanes[0].col for row in (*earlier, last))
+        is_tail = reads_on and len(shared) < len(heads) if in_stub else reads_on or not has_gaps
+        return is_tail and len(shared) == len(first.cells)
     if all(has_sums):
         return False
     if has_sums[1]:  # the figures stand on the row's last line
         is_heading = last.cells[0].bold or last.text.endswith(":") or last.role == "section"
-        is_bare = len(last.cells) == 1 and first.cells[0].cell.col < last.cells[0].cell.col
-        return not is_bare and (not shared or reads_on if in_stub or is_heading else len(last.cells) > 1)
+        if in_stub or is_heading:
+            return reads_on or not (shared or is_heading)
+        # Text alone may as well be a note on the row above, unless rows here do start above their figures.
+        return len(last.cells) > 1 or reads_on or sum(map(has_figures_last, earlier)) > 1
     if len(shared) < len(first.cells) or first.text.endswith(":") or any(t.bold and not h.bold for h, t in shared):
         return False
     if reads_on or not in_stub:

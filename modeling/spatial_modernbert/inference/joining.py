@@ -12,7 +12,7 @@ from .document import Cell, Region, Table
 from .join_breaks import Link, link
 from .join_carried import mark_carried, mark_open_end, sum_of
 from .join_context import Chain, Surroundings
-from .join_items import follow_join
+from .join_items import TableItems
 from .join_lines import names_a_carried_sum
 from .join_parts import Part, Placed, Row, Sheet, table_words
 from .join_rows import into_joint_columns, parts_to_rows
@@ -76,7 +76,7 @@ def join_parts(parts: Sequence[Part], pages: dict[int, PageResult]) -> None:
     lanes = into_joint_columns(parts)
     printed = [list(part.cells()) for part in parts]
     rows, tails = parts_to_rows(parts, lanes)
-    follow_join(parts, rows, tails, pages)
+    TableItems(parts, rows, tails, pages).rewrite_pages()
     joined = rows_to_table(parts, rows, printed)
     for part in parts:
         tables = pages[part.page].tables
