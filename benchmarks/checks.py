@@ -10,10 +10,9 @@ from typing import Any
 
 import spatial_modernbert
 from spatial_modernbert import Cell, Document, Span, Table
-from spatial_modernbert.inference.check_iban import RULE as IBAN_RULE
 from spatial_modernbert.inference.checks import run_checks
 from spatial_modernbert.inference.pipeline_table_extraction import TableExtractionPipeline
-from spatial_modernbert.inference.values import Evidence, fill_values
+from spatial_modernbert.inference.values import NUMBER_LABELS, Evidence, fill_values
 from spatial_modernbert.metric import list_misses
 from spatial_modernbert.training.annotated import AnnotatedPage, Record, read_records
 from spatial_modernbert.training.evaluation import predict_set
@@ -22,6 +21,7 @@ from spatial_modernbert.training.generator.canvas import Canvas
 
 PAGES, PLANTS = 800, 2  # generated pages, and wrong digits tried on each, one at a time
 FACTORS = ("quantity", "unit_price", "amount")
+CHECKED_LABELS = NUMBER_LABELS | {"iban"}
 CHECKABLE = "the page has the figures to show it"
 
 
@@ -94,12 +94,19 @@ def plant(canvas: Canvas, truth: AnnotatedPage, rng: Random) -> Iterator[tuple[R
         yield item, label, words
 
 
+def has_right_figures(document: Document, truth: AnnotatedPage) -> bool:
+    fields = {pair["label"]: pair["text"] for pair in truth.key_values or () if pair["label"] in CHECKED_LABELS}
+    items = [{label: item[label]["text"] for label in item.keys() & CHECKED_LABELS} for item in truth.line_items or ()]
+    return not list_misses([document.to_dict()], [{"fields": fields, "line_items": items}])
+
+
 def print_planted(pipeline: TableExtractionPipeline, pages: int = PAGES) -> None:
-    content, tried, caught, alarms = Content(), Counter[str](), Counter[str](), Counter[bool]()
+    content, tried, caught, alarms = Content(), Counter[str](), Counter[str](), Counter[str]()
     for seed in (f"checks-{number}" for number in range(pages)):
         canvas = generate_page(seed, content, business_share=1)
-        truth, before = canvas.annotated(), failures(pipeline.extract(draw_pdf([canvas])).checks)
-        alarms.update({check["rule"] == IBAN_RULE for check in before})
+        truth, document = canvas.annotated(), pipeline.extract(draw_pdf([canvas]))
+        before, is_right = failures(document.checks), has_right_figures(document, truth)
+        alarms.update(right=is_right, failed=bool(before), false=bool(before) and is_right)
         for item, label, words in plant(canvas, truth, Random(seed)):
             document = pipeline.extract(draw_pdf([replace(canvas, words=words)]))
             new = [check for check in failures(document.checks) if check not in before]
@@ -110,7 +117,8 @@ def print_planted(pipeline: TableExtractionPipeline, pages: int = PAGES) -> None
     print_head("wrong digits in generated line items", "planted", "caught", "%")
     for group in sorted(tried, key=lambda name: (name != "all", name[0] != "`", -tried[name])):
         print_row(group, tried[group], caught[group], f"{100 * caught[group] / tried[group]:.1f}")
-    print(f"\nWith nothing planted, {alarms[False]} of the {pages} pages fail a sum, and {alarms[True]} an IBAN.\n")
+    print(f"\nWith nothing planted, {alarms['failed']} of the {pages} pages fail a check:", end=" ")
+    print(f"{alarms['false']} of the {alarms['right']} whose figures are all read right.\n")
 
 
 def grid_to_checks(record: Record) -> list[Record]:

@@ -139,8 +139,14 @@ def test_sound_totals_pass_and_rules_that_do_not_apply_are_left_out(pairs, rules
         ([*SUMS[:2], "Total|119.62|total_amount"], [["subtotal", "tax_amount", "total_amount"]]),
         ([SUMS[0], "VAT|18.00|tax_amount", "VAT 19%|19.00", SUMS[2]], [["subtotal", "tax_amount", "total_amount"]]),
         ([SUMS[0], "VAT 7%|1.22", "VAT 19%|15.10", "Total|116.94|total_amount"], [["subtotal", "total_amount"]]),
+        ([SUMS[0], "CGST|9.00", "SGST|9.00", "Total|318.02|total_amount"], [["subtotal", "total_amount"]]),
+        (
+            [SUMS[0], "CGST|9.00", "SGST|9.00", "Tax|78.00|tax_amount", "Total|118.02|total_amount"],
+            [["subtotal", "tax_amount", "total_amount"]],
+        ),
+        (["Goods|100.02", "Discount|16.00|discount", "Net|90.02|subtotal"], [["discount", "subtotal"]]),
         (["Subtotal|160.02|subtotal"], [["subtotal"]]),
-        (["Discount|12.30|discount", "Net|90.02|subtotal"], [["discount", "subtotal"]]),
+        (["Discount|11.37|discount", "Net|90.02|subtotal"], [["discount", "subtotal"]]),
         ([*SUMS, "Deposit|50.00", "Due|89.02|amount_due"], [["total_amount", "amount_due"]]),
     ],
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from .check_figures import ZERO, position, rounding, shown
+from .check_figures import SLIP, ZERO, position, rounding, shown, slip_odds
 from .check_lines import Line
 from .check_outcomes import Outcome
 from .check_summary import CHARGES, Summary, Term, is_between, steps_text
@@ -37,16 +37,25 @@ def check_total(lines: Sequence[Line], summary: Summary) -> Outcome | None:
         # With no tax added, the subtotal has it already: the same tax printed elsewhere must not stand in.
         skipped = taxes or (summary.terms_of_tax() if summary.field("tax_amount") else [])
         if (terms := summary.bridge(starts, total, subtotal.span, slack, skipped)) is not None:
+            added = sum((term.value for term in terms if term.span.label not in CHARGES), ZERO)
+            if skipped and not taxes and added and slip_odds(added - options[0][0].value, slack, added) >= SLIP:
+                break  # those figures are the tax's parts
             terms = [*taxes, *terms]
             message = f"{subtotal.span.text}{steps_text(terms)} comes to {total.span.text}."
             return Outcome(TOTAL_RULE, True, [term.span for term in (subtotal, *terms, total)], message)
-    if not options:
-        return None  # the gap may be a tax that is not printed
-    taxes = options[0]
-    charges = [Term(term.span, term.signed) for term in summary.labelled(*CHARGES)]
+    return total_failure(subtotal, options[0] if options else [], total, summary)
+
+
+def total_failure(subtotal: Term, taxes: Sequence[Term], total: Term, summary: Summary) -> Outcome | None:
+    others = [] if taxes else [term for term in summary.candidates(subtotal.span, total) if not term.span.label]
+    charges = [Term(term.span, term.signed) for term in (*others, *summary.labelled(*CHARGES))]
     charges = [term for term in charges if is_between(term.span, subtotal.span, total.span)]
     expected = subtotal.value + sum(term.value for term in taxes) + sum(term.value for term in charges)
     terms = [*taxes, *charges]
+    miss, slack = expected - total.value, rounding(total.value, [term.value for term in (subtotal, *terms)])
+    is_slip = abs(miss) >= slack and slip_odds(miss, slack, total.value) >= SLIP
+    if not taxes and not (is_slip and (others or abs(expected) > abs(total.value))):
+        return None  # the gap may be a tax that is not printed
     message = f"{subtotal.span.text}{steps_text(terms)} comes to {shown(expected)}"
     spans = [term.span for term in (subtotal, *terms, total)]
     return Outcome(TOTAL_RULE, False, spans, f"{message}, but the total is {total.span.text}.")

@@ -12,6 +12,7 @@ from .value_glyphs import fold_glyphs
 from .value_numbers import NIL, text_to_figure
 
 ZERO, ONE, CENT = Decimal(0), Decimal(1), Decimal("0.01")
+SLIP = 1.5  # the `slip_odds` that prove a fault where nothing else shows that the rule applies
 PERCENTAGE = re.compile(r"(?<![\d.,])(\d{1,2}(?:[.,]\d{1,4})?) ?%")
 
 # A row that is part of another, in the languages that the model learnt.

@@ -3,28 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from decimal import Decimal
-from itertools import accumulate, product
 
-from .check_figures import DEDUCTION, OF_WHICH, ZERO, position, rounding, shown, slip_odds, step
+from .check_figures import DEDUCTION, OF_WHICH, SLIP, ZERO, position, rounding, shown, slip_odds, step
 from .check_lines import Line
 from .check_outcomes import Outcome
-from .check_summary import Summary, Term, is_between, steps_text
-from .document import Span
+from .check_summary import CHARGES, Summary, Term, is_between, steps_text
+from .check_suspects import Addend, blame, suspects
 
 SUBTOTAL_RULE, TOTAL_RULE = "line amounts add up to the subtotal", "line amounts add up to the total"
 PRICE_ENDINGS = {Decimal(ending) for ending in ("0", ".5", ".95", ".99")}
-SLIP = 1.5  # the least `slip_odds` that show an amount due, or a figure with no label, to be the lines' sum
 
 
-@dataclass(frozen=True, eq=False)
-class Addend(Term):
-    line: Line
-
-    @property
-    def description(self) -> str:
-        return span.text if (span := self.line.item.get("description")) else ""
+def rule_for(target: Term) -> str:
+    return SUBTOTAL_RULE if target.span.label == "subtotal" else TOTAL_RULE
 
 
 def selections(addends: list[Addend], total: Term) -> Iterator[list[Addend]]:
@@ -52,53 +44,12 @@ def reach(addends: Sequence[Addend], targets: Sequence[Term], summary: Summary) 
     lines, spans = sum((addend.value for addend in addends), ZERO), [addend.span for addend in addends]
     taxes = sum((tax.value for addend in addends if (tax := summary.term(addend.line.item.get("tax_amount")))), ZERO)
     for target in targets:
-        rule, slack = SUBTOTAL_RULE if target.span.label == "subtotal" else TOTAL_RULE, allowance(addends, target)
+        rule, slack = rule_for(target), allowance(addends, target)
         starts = {lines} if rule == SUBTOTAL_RULE else {lines, lines + taxes, *summary.with_tax(lines, target)}
         if (terms := summary.bridge(starts, target, spans[-1], slack, summary.dropped_rows(spans))) is not None:
             message = f"The lines come to {shown(lines)}{steps_text(terms)}, and {target.span.text} is printed."
             return Outcome(rule, True, [*spans, *(term.span for term in terms), target.span], message)
     return None
-
-
-def suspects(addends: Sequence[Addend], gaps: Sequence[Decimal], slack: Decimal) -> tuple[list[Addend], str]:
-    """The fewest lines that account for one of the gaps between their sum and a printed one, and how."""
-
-    def closes(change: Decimal) -> bool:
-        return any(abs(gap - change) < slack for gap in gaps)
-
-    total = sum((addend.value for addend in addends), ZERO)
-    doubted = [addend for addend in addends if not addend.line.is_confirmed]
-    for addend in doubted:
-        if (expected := addend.line.expected) is not None and closes(addend.value - expected.copy_sign(addend.value)):
-            return [addend], f"with {shown(expected, addend.value)} for {addend.span.text}"
-    # A row of totals that was read as a line repeats all the others.
-    repeats = [addend for addend in doubted if total and 2 * addend.value == total]
-    if repeats and (len(addends) > 2 or closes(repeats[0].value)):
-        return repeats, f"without {repeats[0].span.text}"
-    is_slip = any(slip_odds(gap, slack, total) for gap in gaps)
-    for group, (times, remedy) in product((doubted, addends), ((1, "without"), (2, "with the other sign on"))):
-        if found := [addend for addend in group if addend.value and closes(times * addend.value)]:
-            # One wrong digit can match a round amount by chance, and any doubted line may then hold it.
-            return (list(dict.fromkeys(doubted + found)), "") if is_slip else (found, f"{remedy} {found[0].span.text}")
-    if is_slip:
-        return doubted, ""
-    for count, tail in enumerate(accumulate(addend.value for addend in addends[:0:-1]), 1):
-        if closes(tail):
-            return list(addends[-count:]), f"without the last {count}"
-    return doubted, ""
-
-
-def blame(
-    addends: Sequence[Addend], gaps: Sequence[Decimal], slack: Decimal, summary: Summary
-) -> tuple[list[Span], str]:
-    """Rows that were left out of the items, if they close a gap; or else the suspects among the lines."""
-    dropped = summary.dropped_rows([addend.span for addend in addends])
-    for rows in filter(None, (*([term] for term in dropped), dropped)):
-        if any(abs(gap + sum(term.value for term in rows)) < slack for gap in gaps):
-            texts = ", ".join(term.span.text for term in rows)
-            return [term.span for term in rows], f"with {texts}, which the line items leave out"
-    blamed, remedy = suspects(addends, gaps, slack)
-    return [addend.span for addend in blamed], remedy
 
 
 def check_carried_sum(addends: Sequence[Addend], summary: Summary) -> Outcome | None:
@@ -117,6 +68,20 @@ def check_carried_sum(addends: Sequence[Addend], summary: Summary) -> Outcome | 
     return None
 
 
+def check_printed_sum(addends: Sequence[Addend], own: Term, target: Term, summary: Summary) -> Outcome:
+    """The lines come to a sum of their `own`. Not all that leads on from it need be found, so only a slip fails."""
+    between = [term for term in summary.candidates(own.span, target) if is_between(term.span, own.span, target.span)]
+    between = [Term(term.span, term.signed) for term in between if abs(term.value) != abs(own.value)]
+    expected = own.value + sum(term.value for term in between)
+    miss, slack = expected - target.value, rounding(target.value, [term.value for term in (own, *between)])
+    has_charge = any(term.span.label in CHARGES for term in between)
+    if has_charge and abs(miss) >= slack and slip_odds(miss, slack, target.value):
+        message = f"{own.span.text}{steps_text(between)} comes to {shown(expected)}, but {target.span.text} is printed."
+        return Outcome(rule_for(target), False, [term.span for term in (*between, target)], message)
+    spans = [term.span for term in (*addends, own)]
+    return Outcome(rule_for(target), True, spans, f"The lines come to {own.span.text}, as printed.")
+
+
 def check_line_sum(lines: Sequence[Line], summary: Summary) -> Outcome | None:
     found = [(summary.term(line.item["amount"]), line) for line in lines]
     addends = [Addend(term.span, term.value, line) for term, line in found if term]
@@ -129,18 +94,21 @@ def check_line_sum(lines: Sequence[Line], summary: Summary) -> Outcome | None:
         if passed := reach(selection, targets, summary):
             return passed
     total, target = sum((addend.value for addend in addends), ZERO), targets[0]
-    rule, slack = SUBTOTAL_RULE if target.span.label == "subtotal" else TOTAL_RULE, allowance(addends, target)
+    rule, slack = rule_for(target), allowance(addends, target)
     printed = [term for term in summary.terms if position(term.span) > position(addends[-1].span)]
     for term in printed:
-        # What comes between the lines' own sum and the subtotal is not always found.
         if abs(term.value - total) < slack and term.span.page >= min(target.span.page for target in targets):
-            spans = [addend.span for addend in addends]
-            return Outcome(rule, True, [*spans, term.span], f"The lines come to {term.span.text}, as printed.")
+            return check_printed_sum(addends, term, target, summary)
     # An amount due may follow from payments and earlier bills that are printed elsewhere.
     is_unsure = target.span.label == "amount_due" and slip_odds(total - target.value, slack, target.value) < SLIP
     if not summary.bill.is_whole or is_unsure:
         return None
-    gaps = [total - term.value for term in (*targets, *printed[:2])]
+    charges = summary.labelled(*CHARGES)
+    gaps = [
+        total - end.value + sum(term.signed for term in charges if is_between(term.span, addends[-1].span, end.span))
+        for end in (*targets, *printed[:2])
+        if end not in charges
+    ]
     spans, remedy = blame(addends, gaps, slack, summary)
     if not remedy:
         between = [term for term in summary.candidates(addends[-1].span, target) if term.span.label != "tax_amount"]

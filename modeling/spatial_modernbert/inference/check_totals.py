@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
-from .check_figures import ZERO, rounding, shown
+from .check_figures import SLIP, ZERO, rounding, shown
 from .check_groups import Group, GroupFinder
 from .check_outcomes import Outcome, Places
 from .check_rows import NOT_ADDITIVE, Row, coarseness, figure_columns, table_to_rows
 from .document import Table
 
 RULE = "child rows add up to their total"
-CLEAR_SLIP, LONE_SLIP = 1.0, 1.5  # the `slip_odds` that prove a fault where other columns add up, and where none does
+CLEAR_SLIP = 1.0  # the `slip_odds` that prove a fault where other columns add up
 
 
 def is_fault(group: Group, col: int, witnesses: int, kinds: Sequence[str]) -> bool:
@@ -29,7 +29,7 @@ def is_fault(group: Group, col: int, witnesses: int, kinds: Sequence[str]) -> bo
         return False
     odds, is_alone = group.slip_odds(col), len(group.missed) == 1
     if not group.held:
-        return is_alone and odds + min(witnesses, 2) / 2 >= LONE_SLIP
+        return is_alone and odds + min(witnesses, 2) / 2 >= SLIP
     if odds >= CLEAR_SLIP:
         return is_alone or len(group.held) >= len(group.missed)
     if not is_alone or not (group.total.is_total or len(group.held) > 1):
