@@ -231,6 +231,13 @@ def test_two_invoices_in_a_file_fail_one_check_that_names_their_pages(numbers):
     assert "page 3 (" in failed[0]["message"]
 
 
+def test_a_field_that_lost_confidence_to_its_rival_still_parts_two_invoices():
+    sheet = two_invoices(["No.|A-1|invoice_number"], ["No.|A-2|invoice_number"])
+    for label in ("invoice_number", "total_amount"):
+        sheet.document.fields[label].confidence = 0.5
+    assert [check["rule"] for check in sheet.checks() if not check["passed"]] == [ONE_DOCUMENT]
+
+
 def test_each_invoice_of_a_file_is_checked_against_its_own_sums():
     assert two_invoices([], [], "80.00").blamed()[1:] == [["3", "10.00", "80.00"], ["80.00", "subtotal"]]
 

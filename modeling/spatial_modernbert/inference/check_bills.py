@@ -34,12 +34,12 @@ class Marks:
     number: KeyValue | None
     total: KeyValue | None
     printed: set[object]  # the values of all pairs
-    has_head: bool
+    heads: int  # how many of a date, a customer and an address it has
 
     @classmethod
-    def of(cls, pairs: Sequence[KeyValue], number_label: str) -> Marks:
-        has_head = any(pair.label in HEAD_LABELS for pair in pairs)
-        return cls(surest(pairs, number_label), surest(pairs, "total_amount"), set(map(identity, pairs)), has_head)
+    def of(cls, pairs: Sequence[KeyValue], document: Document) -> Marks:
+        number, total = (surest(pairs, label, document) for label in (number_label(document), "total_amount"))
+        return cls(number, total, set(map(identity, pairs)), len(HEAD_LABELS & {pair.label for pair in pairs}))
 
     def add(self, later: Marks) -> None:
         self.number, self.total = self.number or later.number, later.total or self.total
@@ -49,18 +49,20 @@ class Marks:
         return identity(pair) not in self.printed
 
 
-def surest(pairs: Sequence[KeyValue], label: str) -> KeyValue | None:
-    ranked = rank_values([pair for pair in pairs if pair.label == label and pair.confidence >= SURE])
+def surest(pairs: Sequence[KeyValue], label: str, document: Document) -> KeyValue | None:
+    """The document's field has lost up to half of its confidence to its rivals, which is just the case in question."""
+    field = document.fields.get(label)
+    ranked = rank_values([own for own in pairs if own.label == label and own.confidence >= SURE / (1 + (own == field))])
     return ranked[0][0] if ranked else None
 
 
 def starts_anew(earlier: Marks, page: Marks, closing: Marks) -> bool:
     """Whether a page opens another document. `closing` is the first page from there on that has a total."""
     old, new, old_total, new_total = earlier.number, page.number, earlier.total, closing.total
-    # A later page may quote another number, but then beside its own, or with no head and total to go with it.
+    # A later page may quote another number, but then beside its own, or with little of a head to go with it.
     if old and new and page.lacks(old) and earlier.lacks(new):
-        return bool(old.key and old.key == new.key) or (page.has_head and bool(old_total and new_total))
-    if not (old_total and new_total and page.has_head) or old_total.key != new_total.key:
+        return bool(old.key and old.key == new.key) or page.heads >= (1 if old_total and new_total else 2)
+    if not (old_total and new_total and page.heads) or old_total.key != new_total.key:
         return False
     # The total of a part is repeated in the summary of the whole, before or after it.
     return earlier.lacks(new_total) and closing.lacks(old_total)
@@ -79,20 +81,20 @@ def document_to_bills(document: Document) -> list[Bill]:
     by_page: dict[int, list[KeyValue]] = {page.page: [] for page in document.pages}
     for pair in document.key_values:
         by_page.setdefault(pair.page, []).append(pair)
-    marks = {page: Marks.of(pairs, number_label(document)) for page, pairs in sorted(by_page.items())}
+    marks = {page: Marks.of(pairs, document) for page, pairs in sorted(by_page.items())}
     closings: list[Marks] = []
     for own in reversed(marks.values()):
         closings.append(closings[-1] if closings and not own.total else own)
     parts: list[tuple[list[int], Marks]] = []
     for (page, own), closing in zip(marks.items(), reversed(closings), strict=True):
         if not parts or starts_anew(parts[-1][1], own, closing):
-            parts.append(([], Marks(None, None, set(), False)))
+            parts.append(([], Marks(None, None, set(), 0)))
         parts[-1][0].append(page)
         parts[-1][1].add(own)
     infos, bills = {page.page: page for page in document.pages}, []
     for pages, _ in parts:
         pairs = [pair for page in pages for pair in by_page[page]]
-        has_start = pages[0] == 1 or marks[pages[0]].has_head
+        has_start = pages[0] == 1 or marks[pages[0]].heads > 0
         is_whole = has_start and is_unbroken([infos[page] for page in pages if page in infos])
         fields = document.fields if len(parts) == 1 else best_pairs(pairs)
         bills.append(Bill(document.document_type, pages, pairs, fields, [], is_whole))
