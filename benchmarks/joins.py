@@ -12,7 +12,7 @@ from spatial_modernbert import Document
 from spatial_modernbert.training.generator import draw_pdf
 from spatial_modernbert.training.generator.long_documents import KINDS, LongDocument, long_statement, short_document
 
-STATEMENTS, PAGES, SHORT_DOCUMENTS = 10, 60, 90
+STATEMENTS, PAGES, SHORT_DOCUMENTS = 8, 60, 90
 SIGNS = {"amount": 1, "credit": 1, "debit": -1}
 
 

@@ -223,6 +223,16 @@ def test_column_widths_may_differ_by_page(header):
     assert rows_of(joined(bill(BOLTS), second)) == [BILL, *BOLTS, *NUTS]
 
 
+def test_one_column_that_has_moved_is_no_new_column():
+    assert rows_of(joined(report(NORTH), report(SOUTH, None, edges=(50, -350, -470)))) == [YEARS, *NORTH, *SOUTH]
+
+
+def test_the_label_of_a_total_makes_no_column_of_its_own():
+    rows = [f"Nuts {size}||3|1.00|3.00" for size in "ABCDEF"]
+    last = report([*rows, "|Total|||42.00"], None, edges=(50, 300, *BILL_EDGES[1:]))
+    assert joined(bill(BOLTS), last).tables[0].n_cols == 4
+
+
 def test_a_turned_page_is_joined_and_keeps_its_own_boxes():
     document = joined(report(NORTH), report(SOUTH, None, Leaf(turn=1)))
     assert rows_of(document) == [YEARS, *NORTH, *SOUTH]
@@ -246,6 +256,18 @@ def test_a_quantity_and_its_unit_are_parted_on_a_page_where_the_model_saw_no_ite
     first = bill(["Bolts|4 kg|2.50|10.00", "Screws|2 kg|7.00|14.00"])
     document = joined(first, report(["Nuts|3 kg|1.00|3.00", "Pins|5 m|0.20|1.00"], None, edges=BILL_EDGES))
     assert items_of(document, "quantity", "unit", "amount")[2:] == ["3|kg|3.00", "5|m|1.00"]
+
+
+def test_a_span_that_is_part_of_its_cell_stays_so_where_that_is_usual():
+    class Clipped(Leaf):
+        def sheet(self, number):
+            sheet = super().sheet(number)
+            for span in (item["description"] for item in sheet.result.items):
+                span.text, span.words = span.text.split()[0], span.words[:1]
+            return sheet
+
+    first, second = (bill([row.replace("|", " (boxed)|", 1) for row in own], leaf=Clipped()) for own in (BOLTS, NUTS))
+    assert items_of(joined(first, second), "description") == ["Bolts", "Screws", "Nuts", "Washers"]
 
 
 def test_one_page_settles_the_decimal_mark_of_all():

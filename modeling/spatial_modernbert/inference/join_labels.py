@@ -26,6 +26,7 @@ class Column:
     """What the pages that show the header make of it."""
 
     cells: int = 0
+    whole: int = 0  # cells that are one span, with no word left over
     labels: Counter[str] = field(default_factory=Counter)
     header_label: str | None = None
 
@@ -56,6 +57,7 @@ def read_columns(rows: Sequence[Row], spans: Mapping[Placed, list[Span]], headed
             elif is_item and placed.cell.col_span == 1:
                 column = (trusted if placed.cell.page in headed else others)[placed.cell.col]
                 column.cells += 1
+                column.whole += [span.words for span in spans.get(placed, ())] == [placed.cell.words]
                 column.labels.update({span.label or "" for span in spans.get(placed, ())})
     for col, column in sorted(others.items(), key=lambda entry: -entry[1].cells):
         taken = {own.label for own in trusted.values()}
@@ -80,7 +82,7 @@ def row_to_item(cells: Sequence[Placed], spans: Mapping[Placed, list[Span]], col
         cell, column, found = placed.cell, columns[placed.cell.col], spans.get(placed, [])
         kept = [span for span in found if column.allows(span.label) or (cell.col_span > 1 and placed.sort == TEXT)]
         own = [span for span in kept if span.label == column.label]
-        is_lone = len(kept) == len(own) and len(column.labels) <= 1
+        is_lone = len(kept) == len(own) and column.whole >= 0.8 * column.cells
         is_short = is_lone and sum(len(span.words or ()) for span in own) < len(cell.words or ())
         if column.label and (not kept or is_short or len(own) > 1) and (cell.col_span == 1 or placed.sort == TEXT):
             confidence = min(

@@ -6,7 +6,8 @@ import re
 from collections.abc import Sequence
 from itertools import takewhile
 
-from .join_columns import GUESSED, add_missing_columns, choose_reference, fit_columns, into_columns, nearest
+from .join_columns import GUESSED, fit_columns, nearest
+from .join_grid import into_columns, joint_reference
 from .join_parts import Lane, Part, Placed, Row
 from .join_trees import carry_captions, carry_tree, fold_repeated_section
 from .join_words import DATE, FIGURE, TEXT
@@ -52,9 +53,7 @@ def settle_rows(rows: Sequence[Row]) -> None:
 
 
 def into_joint_columns(parts: Sequence[Part]) -> list[Lane]:
-    reference = choose_reference(parts)
-    for part in parts:
-        reference = add_missing_columns(part, reference)
+    reference = joint_reference(parts)
     lanes, fits = reference.lanes, [fit_columns(part, reference) for part in parts]
     for part, fit in zip(parts, fits, strict=True):
         for rows in (part.header, part.body, part.dropped):
