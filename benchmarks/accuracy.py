@@ -4,7 +4,9 @@ import argparse
 from pathlib import Path
 from statistics import fmean
 
+import checks
 import fine_tunes
+import joins
 import scans
 import trees
 
@@ -66,6 +68,8 @@ PARTS = {
     "tables": print_tables,
     "fields": print_fields,
     "trees": trees.print_table,
+    "joins": joins.print_table,
+    "checks": checks.print_table,
     "scans": scans.print_table,
     "fine-tunes": fine_tunes.print_table,
 }

@@ -444,7 +444,7 @@ def test_whatever_is_joined_no_word_is_lost_or_doubled_and_no_cells_overlap(seed
         leaves.append(bank(rows, rng.choice([BANK, None]), cols=cols, edges=edges))
     document, words = joined(*leaves), []
     for table in document.tables:
-        merged = [cell for region in table.regions for cell in getattr(region, "merged", [])]
+        merged = [cell for region in table.regions for cell in region.merged or []]
         words += [(cell.page, word) for cell in (*table.cells, *merged) for word in cell.words]
         places = [(cell.row, col) for cell in table.cells for col in range(cell.col, cell.col + cell.col_span)]
         assert places == sorted(set(places))

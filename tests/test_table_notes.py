@@ -5,7 +5,7 @@ from spatial_modernbert import Cell, Table
 from spatial_modernbert.inference.grid import FoundCell
 from spatial_modernbert.inference.layout import page_to_layout
 from spatial_modernbert.inference.row_roles import kinds_to_roles
-from spatial_modernbert.inference.table_titles import tables_to_surroundings
+from spatial_modernbert.inference.table_titles import tables_to_headings
 from spatial_modernbert.inference.table_units import set_units, text_to_scale
 from spatial_modernbert.inference.words_reader import words_to_page
 
@@ -105,7 +105,7 @@ def titles(*lines):
             boxes.append([40 * place, 13 * number, 40 * place + 36, 13 * number + 10])
             tags.append({"B": 2 if place else 1, "IB": 2 if place else 3}.get(tag, 0))
     page = words_to_page(words, boxes, None, None)
-    return [around.title for around in tables_to_surroundings(tables, np.eye(4)[tags], page, page_to_layout(page))]
+    return [heading.title for heading in tables_to_headings(tables, np.eye(4)[tags], page, page_to_layout(page))]
 
 
 def test_a_title_is_the_nearest_one_above_with_all_its_lines():

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 
+TOTAL_WORD = r"(?:total(?:s|e|es)?|totaux|totaal|(?:gesamt|end|rechnungs)(?:summe|betrag)|(?:ins)?gesamt|summe)\b"
 TOTAL = re.compile(
-    r"\W*(?:(?:grand|sub|sous)[- ]?)?(?:total(?:e|s|es)?|totaal|(?:gesamt|zwischen)?summe|(?:ins)?gesamt)\b"
-    r"|.*(?:,|\s[-–]) (?:sub)?total\W*$|.*\s(?:gesamt|insgesamt)\W*$",
+    rf"\W*(?:(?:grand|net|invoice|sub|sous|zwischen)[- ]?)?{TOTAL_WORD}"
+    r"|.*(?:,|\s[-–]) (?:sub)?total\W*$|.*\s(?:ins)?gesamt\W*$",
     re.IGNORECASE,
 )
 UNIT_NOTE = re.compile(

@@ -12,7 +12,7 @@ from typing import Any
 from .headers import Outline
 
 FORMAT_VERSION = 1
-OPTIONAL_KEYS = frozenset(["words", "key_words", "boxes", "angles"])  # left out of the JSON unless they were asked for
+OPTIONAL_KEYS = frozenset(["words", "key_words", "boxes", "angles", "merged"])  # left out of the JSON where null
 
 
 @dataclass(kw_only=True)
@@ -55,6 +55,8 @@ class KeyValue(Span):
 class Region(Record):
     page: int
     bbox: list[float]
+    merged: list[Cell] | None = None
+    """In a joined table, cells printed here that have no place of their own, at the row and column that took them."""
 
 
 @dataclass(kw_only=True)

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
+from .cell_words import TOTAL_WORD
 from .value_dates import text_to_date
 from .value_glyphs import fold_glyphs
 from .value_numbers import NIL, text_to_figure
@@ -44,10 +45,7 @@ MAYBE_CARRIED = re.compile(
     rf"(?:(?:{SUM} )?(?:transport|report|vortrag|saldovortrag|van|vienen)"
     rf"|{SUM}|subtotaal|subtotale|zwischensaldo){AFTER_SUM}"
 )
-TOTAL = re.compile(
-    r"(?:grand |net |invoice )?(?:total(?:s|e|es)?|totaux|totaal|(?:gesamt|end|rechnungs)(?:summe|betrag)|gesamt"
-    r"|insgesamt|summe)\b"
-)
+TOTAL = re.compile(rf"(?:grand |net |invoice )?{TOTAL_WORD}")
 NUMBERED_TITLE = re.compile(
     r"(?:table|exhibit|schedule|tabelle|tab|tableau|tabel|tabla|cuadro|tabella|tavola) (?:[a-z] ?)?\d+[a-z]?(?: \d+)*\b"
 )

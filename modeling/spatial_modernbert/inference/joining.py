@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
-from .document import Cell, Region, Table
+from .document import Region, Table
 from .join_breaks import Link, link
 from .join_carried import mark_carried, mark_open_end, sum_of
 from .join_context import Chain, Surroundings
@@ -21,12 +21,6 @@ from .page import Page, hull
 from .page_fields import PageResult
 
 CANDIDATES = 3  # tables on each side of a break; a letterhead or a footer may be set as a table
-
-
-@dataclass(kw_only=True)
-class JoinedRegion(Region):
-    merged: list[Cell] = field(default_factory=list)
-    """Cells printed here that have no place of their own, each with the row and column of the cell that took it."""
 
 
 def rows_to_table(parts: Sequence[Part], rows: Sequence[Row], printed: Sequence[list[Placed]]) -> Table:
@@ -44,7 +38,7 @@ def rows_to_table(parts: Sequence[Part], rows: Sequence[Row], printed: Sequence[
             cell.parent = indices[parent] if is_parent else None
             is_caption = caption and caption.cell.kind == "caption" and cell.kind == "content"
             cell.caption = indices.get(caption) if is_caption else None
-    regions: list[Region] = []
+    regions = []
     for part, own in zip(parts, printed, strict=True):
         merged = []
         for placed in own:
@@ -53,7 +47,7 @@ def rows_to_table(parts: Sequence[Part], rows: Sequence[Row], printed: Sequence[
                 at = host.cell if host and host in indices else cells[0].cell
                 merged.append(replace(placed.cell, row=at.row, col=at.col, parent=None, caption=None))
         bbox = hull(np.array([placed.cell.bbox for placed in own])).tolist()
-        regions.append(JoinedRegion(page=part.page, bbox=bbox, merged=merged))
+        regions.append(Region(page=part.page, bbox=bbox, merged=merged))
     tables = [part.table for part in parts if part.table]
     notes = {
         name: next(filter(None, (getattr(table, name) for table in tables)), None)

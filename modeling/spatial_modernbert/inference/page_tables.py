@@ -12,7 +12,7 @@ from .grid import FoundTable, best_header_end, words_of
 from .layout import Layout, page_to_layout
 from .page import Array, Page, hull
 from .row_roles import kinds_to_roles
-from .table_titles import tables_to_surroundings
+from .table_titles import tables_to_headings
 from .table_units import set_units
 
 
@@ -73,7 +73,7 @@ def found_to_tables(
     ranks = np.argsort(layout.order)
     ordered = sorted(found, key=lambda cells: ranks[words_of(cells)].min())
     tables = [found_to_table(cells, in_header, page, upright, ranks) for cells in ordered]
-    for table, around in zip(tables, tables_to_surroundings(ordered, titles, upright, layout), strict=True):
-        table.title = around.title
-        set_units(table, [*around.lead, around.title or ""])
+    for table, heading in zip(tables, tables_to_headings(ordered, titles, upright, layout), strict=True):
+        table.title = heading.title
+        set_units(table, [*heading.lead, heading.title or ""])
     return tables

@@ -17,7 +17,7 @@ from .document import Document, PageInfo
 from .fields import finish
 from .finding import find
 from .join_parts import Sheet
-from .joining import JoinedRegion, Joiner
+from .joining import Joiner
 from .layout import page_to_layout
 from .page import InputError, Page
 from .page_fields import PageResult, findings_to_result
@@ -150,8 +150,8 @@ def fill_document(document: Document, results: Sequence[PageResult], evidence: E
 
 
 def drop_word_indices(document: Document) -> None:
-    regions = (region for table in document.tables for region in table.regions if isinstance(region, JoinedRegion))
-    for span in chain(document.spans(), *(region.merged for region in regions)):
+    regions = (region for table in document.tables for region in table.regions)
+    for span in chain(document.spans(), *(region.merged or () for region in regions)):
         span.words = None
     for pair in document.key_values:
         pair.key_words = None

@@ -126,7 +126,8 @@ class Printer:
         return table, changes
 
     def invoice(self, count: int) -> tuple[LongTable, list[Decimal]]:
-        author, items = self.author, Deal.invent(self.author, count).items
+        author = self.author
+        items = [replace(item, discount_rate=Decimal(0)) for item in Deal.invent(author, count).items]
         self.title = author.say("invoice")
         self.reference = (
             f"{author.say('invoice_number')}: {author.code()}\n{author.say('invoice_date')}: {author.date()}"

@@ -248,6 +248,7 @@ class ItemTable:
         author, mark = self.author, self.author.canvas.mark
         left_out = {"position", "unit_price", "item_code", "barcode"} if child else set()
         left_out |= {name for name in self.names if name != "description" and author.chance(self.gap_share / 2)}
+        left_out -= {"discount"} if item.discount_rate else set()  # or the line would not multiply out
         parts = {}
         for name in self.names:
             text = "" if name in left_out - {"amount"} else self.printed(name, item, position)

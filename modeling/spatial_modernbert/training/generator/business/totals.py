@@ -116,7 +116,11 @@ def tax_summary(author: Author, deal: Deal, *, whole: bool = False) -> Grid:
     names = author.rng.choice([["tax_rate", "tax_base", "tax_amount"]] * 2 + [["tax_base", "tax_rate", "tax_amount"]])
     names = ["other_code"] * author.chance(0.25) + names + ["gross_amount"] * (whole or author.chance(0.35))
     steps = {"lines_total": deal.lines_total, "discount": -deal.discount, "shipping": deal.shipping, "fee": deal.fee}
-    leading = [name for name in steps if author.chance(0.6 if whole else 0.08)]
+    leading = [
+        name
+        for name in steps
+        if (whole and name != "lines_total" and steps[name]) or author.chance(0.6 if whole else 0.08)
+    ]
     if leading:
         names.insert(author.rng.randint(0, 2), names.pop(names.index("tax_rate")))
         names[names.index("tax_base") : names.index("tax_base")] = leading
@@ -196,7 +200,9 @@ def set_totals(flow: Flow, author: Author, lines: list[Line], style: TableStyle)
     else:
         currency = author.currency * flow.chance(0.1)
         cells = [
-            GridCell(row, col, text, total=line[2] in ("total_amount", "amount_due"))
+            GridCell(
+                row, col, text, total=line[2] in ("total_amount", "amount_due"), kind="content" if col else "row_header"
+            )
             for row, ((key, value), line) in enumerate(zip(pairs, lines, strict=True))
             for col, text in enumerate((key + author.colon, currency * flow.chance(0.7), value))
         ]
