@@ -238,6 +238,26 @@ def test_a_field_that_lost_confidence_to_its_rival_still_parts_two_invoices():
     assert [check["rule"] for check in sheet.checks() if not check["passed"]] == [ONE_DOCUMENT]
 
 
+def test_a_copy_of_an_invoice_in_the_same_file_fails():
+    sheet = Sheet().items(*ROWS).pairs(*SUMS).page(2).items(*ROWS).pairs(*SUMS)
+    assert [(check["rule"], check["pages"]) for check in sheet.checks() if not check["passed"]] == [
+        (ONE_DOCUMENT, [1, 2])
+    ]
+
+
+@pytest.mark.parametrize(
+    ("charge", "total"), [("Discount|-10.00|discount", "129.02"), ("Shipping|10.00|shipping", "109.02")]
+)
+def test_a_charge_that_was_added_the_wrong_way_fails(charge, total):
+    sheet = Sheet().pairs(SUMS[0], charge, SUMS[1], f"Total|{total}|total_amount")
+    assert [check["rule"] for check in sheet.checks() if not check["passed"]] == [TOTAL]
+
+
+def test_a_lost_line_fails_against_a_total_row_that_is_no_field():
+    checks = Sheet().items(*ROWS[1:], "total:Subtotal|||100.02").checks()
+    assert [check["rule"] for check in checks if not check["passed"]] == [LINES]
+
+
 def test_each_invoice_of_a_file_is_checked_against_its_own_sums():
     assert two_invoices([], [], "80.00").blamed()[1:] == [["3", "10.00", "80.00"], ["80.00", "subtotal"]]
 

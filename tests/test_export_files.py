@@ -23,6 +23,13 @@ def pixels_in(picture, page, bbox, margin=0):
     return np.asarray(picture.crop(tuple(np.array(bbox) * scale + [-margin, -margin, margin, margin]))).reshape(-1, 3)
 
 
+def test_a_later_run_leaves_no_table_of_an_earlier_one(tmp_path):
+    table = make_table([["Item", "Cost"], ["Rent", "4"]])
+    save(make_document(table, table, table, source="a.pdf"), tmp_path, "csv")
+    save(make_document(table, source="a.pdf"), tmp_path, "csv")
+    assert names(tmp_path.iterdir()) == ["a.tables-1.csv"]
+
+
 def test_inputs_of_one_name_get_files_of_their_own(tmp_path):
     batch = [invoice(name) for name in ("a/é.pdf", "b/E\u0301.png", "é-2.pdf", "x" * 251 + ".pdf")]
     assert names(save(batch, tmp_path, "xlsx")) == [

@@ -410,6 +410,37 @@ def test_an_open_section_goes_on_until_the_next(indent):
     assert parents_of(joined(first, second)) == {"North": "Europe", "South": "Europe", "East": "Asia"}
 
 
+def test_a_row_outside_the_open_section_is_not_its_child():
+    first = report(["Assets", "  Fixed"], then=outlined({"Fixed": "Assets"}))
+    second = report(["    Land|3|4", "    Plant|1|1", "Total assets|4|5"], then=outlined({}))
+    assert parents_of(joined(first, second)) == {"Fixed": "Assets", "Land": "Fixed", "Plant": "Fixed"}
+
+
+@pytest.mark.parametrize("titles", [("2024", "2025"), ("Mechanical", "Civil")])
+def test_a_title_is_no_page_number(titles):
+    leaves = (
+        report(rows, leaf=Leaf().text(title, bold=True)) for rows, title in zip((NORTH, SOUTH), titles, strict=True)
+    )
+    assert pages_of(joined(*leaves)) == [[1], [2]]
+
+
+def test_quantities_that_count_up_by_chance_outweigh_no_title():
+    first = bill(["5|Bolts|2.00|10.00", "1|Pins|3.00|3.00", "2|Nuts|7.00|14.00"], leaf=Leaf().text("Leeds", bold=True))
+    second = bill(["3|Oil|9.00|27.00", "8|Tape|5.00|40.00"], leaf=Leaf().text("Bristol", bold=True))
+    assert pages_of(joined(first, second)) == [[1], [2]]
+
+
+@pytest.mark.parametrize(("kind", "rows", "label"), [(bill, BOLTS, "Labour"), (report, NORTH, "(2) Other regions")])
+def test_a_section_at_the_head_of_a_page_is_no_tail(kind, rows, label):
+    document = joined(kind(rows), kind([label, *(NUTS if kind is bill else SOUTH)]))
+    assert rows_of(document)[len(rows) + 1].rstrip("|") == label
+
+
+def test_the_subtotal_of_a_first_section_is_not_carried():
+    first = bill(["Materials", *BOLTS, "Subtotal|||24.00"], no_items=[4])
+    assert "carried" not in joined(first, bill(["Labour", *NUTS])).tables[0].row_roles
+
+
 def test_a_tree_goes_on_by_indentation():
     first = report(["Assets", "  Current", "    Cash|1|2"], then=outlined({"Current": "Assets", "Cash": "Current"}))
     second = report(["    Stock|3|4", "  Land|5|6", "Equity|7|8"], None, then=outlined({}))

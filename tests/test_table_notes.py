@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 
-from spatial_modernbert import Cell, Table
+from spatial_modernbert import Cell, Document, Table, to_long
 from spatial_modernbert.inference.grid import FoundCell
 from spatial_modernbert.inference.layout import page_to_layout
-from spatial_modernbert.inference.row_roles import kinds_to_roles
+from spatial_modernbert.inference.row_roles import kinds_to_roles, summing_rows
 from spatial_modernbert.inference.table_titles import tables_to_headings
-from spatial_modernbert.inference.table_units import set_units, text_to_scale
+from spatial_modernbert.inference.table_units import set_units
+from spatial_modernbert.inference.unit_notes import note_to_currency, text_to_scale
+from spatial_modernbert.inference.values import Evidence, fill_values
 from spatial_modernbert.inference.words_reader import words_to_page
 
 
@@ -35,6 +37,11 @@ from spatial_modernbert.inference.words_reader import words_to_page
         ("Distance in miles", None),
         ("Form 10-K", None),
         ("$5M", None),
+        ("Price € m²", None),
+        ("Thousand Oaks, CA", None),
+        ("Miles de Vries", None),
+        ("(Shares in thousands, dollars in millions)", "millions"),
+        ("Dollars and shares in thousands", "thousands"),
     ],
 )
 def test_a_scale_is_read_from_a_note_and_not_from_an_amount(text, scale):
@@ -62,7 +69,10 @@ def test_a_note_above_the_table_gives_its_scale_with_the_exceptions():
     assert units(YEARS, outer=outer) == ("millions", "in millions of euros, except per share", "EUR")
 
 
-@pytest.mark.parametrize("prose", ["million in 2024, as prices rose", "Our products are used in millions of homes."])
+@pytest.mark.parametrize(
+    "prose",
+    ["million in 2024, as prices rose", "million, as prices rose", "We sell in thousands of cities. Our fees were:"],
+)
 def test_prose_above_a_table_gives_no_scale(prose):
     assert units(YEARS, outer=[prose]) == (None, None, None)
 
@@ -86,10 +96,105 @@ def test_units_over_each_column_give_scale_and_currency():
         (["$ 1", "2"], ["(in thousands of Canadian dollars)"], "CAD"),
         (["1 €", "2 €"], [], "EUR"),
         (["$1", "€2"], [], None),
+        (["1", "2"], ["All amounts in EUR"], "EUR"),
+        (["1", "2"], ["We borrowed EUR 5 from Sterling"], None),
     ],
 )
 def test_a_currency_is_a_code_only_where_the_page_settles_it(figures, outer, currency):
     assert units(YEARS, figures, outer)[2] == currency
+
+
+@pytest.mark.parametrize(
+    ("text", "currency"),
+    [
+        ("Sterling Bank", None),
+        ("Euro area", None),
+        ("Euro", "EUR"),
+        ("in TEUR", "EUR"),
+        ("US$’000", "USD"),
+        ("£m", "GBP"),
+    ],
+)
+def test_a_currencys_name_counts_only_as_a_unit(text, currency):
+    assert note_to_currency(text) == currency
+
+
+def table_of(*rows):
+    """A cell is "K text", with K for its kind: H, R, C (caption) or = (content). Each + widens its span."""
+    kinds, cells = {"H": "column_header", "R": "row_header", "C": "caption", "=": "content"}, []
+    for row, texts in enumerate(rows):
+        for col, text in enumerate(texts):
+            if text:
+                mark, text = text.split(" ", 1)
+                place = {"row": row, "col": col, "col_span": len(mark), "page": 1, "bbox": [col, row] * 2}
+                cells.append(Cell(text=text, kind=kinds[mark[0]], confidence=1, **place))
+    roles = kinds_to_roles(cells, len(rows))
+    table = Table(regions=[], n_rows=len(rows), n_cols=3, confidence=1, row_roles=roles, cells=cells)
+    set_units(table, [])
+    fill_values(Document(source=None, pages=[], tables=[table]), Evidence())
+    return table
+
+
+def units_of_figures(table):
+    long = to_long(table).query("kind == 'content'").fillna({"scale": "", "currency": ""})
+    return list(zip(long["scale"], long["currency"], strict=True))
+
+
+def test_a_caption_on_the_period_does_not_hide_one_on_units():
+    table = table_of(["C (In millions)"], ["C Year ended June 30", "H 2025"], ["R Sales", "= 5"])
+    assert table.scale == "millions"
+
+
+def test_a_figure_has_the_units_of_its_nearest_note():
+    table = table_of(
+        ["", "H Number of shares", "H Cost"],
+        ["R Opening", "= 900", "= 1"],
+        ["C ($ in millions)"],
+        ["R Bought", "= 5", "= 6"],
+        ["R Price per share", "", "= 7"],
+        ["R Fees (in thousands)", "", "= 8"],
+    )
+    assert units_of_figures(table) == [
+        ("", ""),
+        ("", ""),
+        ("millions", ""),
+        ("millions", "$"),
+        ("", "$"),
+        ("thousands", "$"),
+    ]
+
+
+def test_columns_keep_their_own_currencies():
+    assert units_of_figures(table_of(["", "H EUR", "H USD"], ["R Fee", "= 1", "= 2"])) == [("", "EUR"), ("", "USD")]
+    assert units_of_figures(table_of(["", "H Local", "H USD"], ["R Fee", "= 1", "= 2"])) == [("", ""), ("", "USD")]
+
+
+def test_a_second_block_has_its_own_year_in_every_export():
+    first = [["", "H+ 2022"], ["", "H Cost", "H Value"], ["R Bonds", "= 1", "= 2"]]
+    table = table_of(*first, ["", "H+ 2021"], ["", "H Cost", "H Value"], ["R Bonds", "= 3", "= 4"])
+    assert list(to_long(table)["column_path"]) == ["2022 > Cost", "2022 > Value", "2021 > Cost", "2021 > Value"]
+    assert table.to_pandas().to_dict("list") == {
+        "column 0": ["Bonds", "Bonds"],
+        "Cost": [1, 3],
+        "Value": [2, 4],
+        "block": ["2022", "2021"],
+    }
+    assert table.to_pandas(row_index=True).loc[("2021", "Bonds"), "Value"] == 4
+
+
+def test_a_band_in_the_body_replaces_only_the_level_that_it_is_like():
+    table = table_of(["", "H Men", "H Women"], ["", "H+ number"], ["R A", "= 1"], ["", "H+ percent"], ["R A", "= 2"])
+    assert list(to_long(table).query("kind == 'content'")["column_path"]) == ["Men > number", "Men > percent"]
+
+
+def test_one_percentage_does_not_make_amounts_percentages():
+    table = table_of(["", "H 2025"], ["R Growth", "= 5.1%"], ["R Sales", "= 700"])
+    assert table.to_pandas()["2025"].tolist() == ["5.1%", 700]
+
+
+def test_a_total_is_told_from_a_product_by_its_sum():
+    rows = [("France", 100), ("Spain", 300), ("Total Europe", 400), ("Total SE", 300), ("China", 10), ("Total", 710)]
+    assert summing_rows(table_of(*([f"R {name}", f"= {figure}"] for name, figure in rows))) == {2, 5}
 
 
 def titles(*lines):

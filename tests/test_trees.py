@@ -92,6 +92,13 @@ def test_a_doubtful_cell_follows_the_rest_of_its_header_row():
     assert [KINDS[kind] for kind in chances_to_kinds(table, chances)][:4] == ["column_header"] * 3 + ["row_header"]
 
 
+def test_a_band_above_a_header_in_the_body_is_its_top_level():
+    cells = [{"row": row, "col": col, "words": [0]} for row in (0, 1, 3, 4) for col in range(3)]
+    table = found([*cells[:6], {"row": 2, "col": 1, "col_span": 2, "words": [0]}, *cells[6:]])
+    said = [0] * 3 + [1, 2, 2] + [2] + [0] * 3 + [1, 2, 2]
+    assert chances_to_kinds(table, np.eye(4)[said])[6:10].tolist() == [0] * 4
+
+
 @seeded(15)
 @given(SEEDS)
 def test_any_weights_give_a_forest_of_like_headers(seed):

@@ -8,8 +8,9 @@ from decimal import Decimal
 from typing import Any
 
 from ..inference.document import Document, Table
-from ..inference.frame_columns import holds_percentages, is_percent, printed_currency
+from ..inference.frame_columns import holds_percentages, is_percent
 from ..inference.headers import Heads, Outline
+from ..inference.table_units import FigureUnits
 from .grids import content_columns
 from .notes import failed_rules
 
@@ -40,15 +41,13 @@ def table_to_long(table: Table, number: int, source: str | None, failed: dict[An
     headings, parents = stub_headings(table, outline), {cell.parent for cell in table.cells}
     others, row_heading = unmentioned_cells(table, outline, headings), outline.path(headings)
     are_rates = list(map(holds_percentages, content_columns(table, outline)))
-    signs = list(map(printed_currency, table.cells))
-    has_one_currency = len({*signs} - {None}) <= 1  # then "$" on the first line is the table's "USD"
+    units = FigureUnits(table, outline)
     for index, (cell, kind) in enumerate(zip(table.cells, outline.kinds, strict=True)):
         if kind != "content" and index not in others:
             continue
         rows, columns = outline.heads_of(cell)
         is_amount = kind == "content" and cell.value_type == "number" and not is_percent(cell)
         is_amount = is_amount and cell.label not in ("quantity", "tax_rate") and not are_rates[cell.col]
-        currency = (table.currency or signs[index]) if has_one_currency else signs[index]
         yield {
             "source": source,
             "table": number + 1,
@@ -65,9 +64,9 @@ def table_to_long(table: Table, number: int, source: str | None, failed: dict[An
             "row_role": table.row_roles[cell.row],
             "has_children": bool(rows[0]) and rows[0][-1] in parents,
             "is_percent": is_percent(cell),
-            "scale": table.scale if is_amount else None,
+            "scale": units.scale(index) if is_amount else None,
             "scale_note": table.scale_note,
-            "currency": currency if is_amount else None,
+            "currency": units.currency(index) if is_amount else None,
             "caption": None if cell.caption is None else table.cells[cell.caption].text,
             "title": table.title,
             "row": cell.row,

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..inference.document import Document, Span
 from ..inference.frame_columns import Value, is_blank, is_percent, pandas, values_to_series
+from ..inference.unit_notes import sign_to_currency
 from .long_form import LONG_COLUMNS, document_to_long
 from .notes import check_place, error_notes, failed_checks, failed_rules
 
@@ -75,7 +76,7 @@ def document_to_items(document: Document) -> Iterator[Record]:
             "source": document.source,
             "document_type": document.document_type,
             "document_number": number and number.text,
-            "currency": fields["currency"].text if "currency" in fields else None,
+            "currency": sign_to_currency(fields["currency"].text) if "currency" in fields else None,
             "item": index + 1,
             "page": min((span.page for span in item.values()), default=None),
             "failed_checks": failed.get(index),

@@ -103,6 +103,11 @@ class Writer:
         if self.form is Format.CSV:
             for number, table in enumerate(document.tables, 1):
                 self.write_texts([table_to_csv(table)], Path(f"{start}-{number}.csv"))
+            number = len(document.tables) + 1
+            while (stale := Path(f"{start}-{number}.csv")).is_file():  # an earlier run's, which would pass for ours
+                self.destination.check_file(stale)
+                stale.unlink()
+                number += 1
         elif self.form is Format.OVERLAY:
             self.write_overlays(document, lambda page: Path(f"{start}-page-{page}.png"))
         else:

@@ -9,10 +9,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .cell_features import CAPTION, COLUMN_HEADER, KINDS, PageCells
+from .cell_features import CAPTION, COLUMN_HEADER, CONTENT, KINDS, PageCells
 from .grid import FoundTable, best_header_end
 from .page import Array, Page
 from .targets import OUTSIDE
+from .unit_notes import is_bare_unit
 
 
 def tables_to_grid(tables: list[FoundTable], words: int) -> Array:
@@ -30,7 +31,16 @@ def chances_to_kinds(table: FoundTable, chances: Array) -> Array:
     end = best_header_end(table, neutral - 0.5)
     in_header = np.array([cell.rows.start < end for cell in table])
     heading = np.where(chances[:, CAPTION] > 0.5, CAPTION, COLUMN_HEADER)
-    return np.where(in_header, heading, chances.argmax(1))
+    kinds = np.where(in_header, heading, chances.argmax(1))
+    # In the body a header is a whole row too, and a band across the figures just above it is its top level.
+    tops = np.array([cell.rows.start for cell in table])
+    sizes = np.bincount(tops)
+    is_headed = np.append(np.bincount(tops, kinds == COLUMN_HEADER) > sizes / 2, False)
+    is_band = (sizes[tops] == 1) & np.array([cell.cols.start > 0 for cell in table])
+    heads = (is_headed[tops] | (is_band & is_headed[tops + 1] & (sizes[(tops + 1) % len(sizes)] > 1))) & (
+        kinds != CAPTION
+    )
+    return np.where(in_header, kinds, np.where(heads, COLUMN_HEADER, np.where(kinds == COLUMN_HEADER, CONTENT, kinds)))
 
 
 def scores_to_parents(scores: Array, pairs: Array, count: int) -> tuple[Array, Array]:
@@ -54,6 +64,8 @@ def with_trees(tables: list[FoundTable], heads: Any, hidden: Tensor, words: Arra
     cells = PageCells(tables_to_grid(tables, len(page.words)), page)
     embedded = heads.embed(hidden[None], batch(cells.ids[words]), batch(cells.groups()), batch(cells.features()))
     chances = heads.kind(embedded)[0].float().softmax(-1).cpu().numpy()
+    are_units = np.array([is_bare_unit(text) for text in cells.texts]) & (cells.first > 0) & ~cells.alone
+    chances[are_units] = np.eye(len(KINDS))[COLUMN_HEADER]
     numbers = np.split(np.lexsort((cells.index, cells.table)), np.cumsum([len(table) for table in tables])[:-1])
     kinds = np.zeros(len(cells), int)
     for table, own in zip(tables, numbers, strict=True):

@@ -110,13 +110,15 @@ class PageCells:
         A candidate is an earlier header of the same kind and table, so no choice of parents has a cycle.
         """
         parts = [(np.zeros((0, 2), np.int64), np.zeros((0, N_PAIR_FEATURES), np.float32))]
+        runs = np.cumsum(np.bincount(self.row, kinds == CONTENT) > 0)[self.row]  # rows of data so far
         for table in np.unique(self.table):
             for kind in (COLUMN_HEADER, ROW_HEADER):
                 if len(headers := np.flatnonzero((self.table == table) & (kinds == kind))) > 1:
-                    parts.append(self.header_pairs(headers, of_columns=kind == COLUMN_HEADER))
+                    parts.append(self.header_pairs(headers, runs if kind == COLUMN_HEADER else None))
         return np.concatenate([pairs for pairs, _ in parts]), np.concatenate([features for _, features in parts])
 
-    def header_pairs(self, headers: Array, *, of_columns: bool) -> tuple[Array, Array]:
+    def header_pairs(self, headers: Array, runs: Array | None) -> tuple[Array, Array]:
+        """`runs` is given for column headers, which have no parent beyond a row of data."""
         back = np.arange(len(headers))[:, None] - np.arange(1, min(len(headers), FARTHEST_PARENT + 1))
         child, other = np.broadcast_arrays(headers[:, None], headers[back.clip(min=0)])
         left, alone, first = self.left[other], self.alone[other], self.first[other]
@@ -125,9 +127,9 @@ class PageCells:
         leftmost = before(left, np.minimum, 1e3)
         following = np.zeros(len(self))
         following[headers[:-1]] = np.diff(self.left[headers])
-        if of_columns:
+        if runs is not None:
             gap = np.maximum(first - self.end[child], self.first[child] - self.end[other])
-            kept = (self.top[other] < self.top[child]) & (gap < 12)
+            kept = (self.top[other] < self.top[child]) & (gap < 12) & (runs[other] == runs[child])
         else:
             opens = alone | (following[other] > STEP) | (self.bold[other] > 0.5)
             kept = (np.arange(back.shape[1]) < NEAREST) | (opens & (opens.cumsum(1) <= NEAREST_OPENERS))
@@ -144,7 +146,7 @@ class PageCells:
         ]
         middles = (self.left + self.right) / 2
         columns = [
-            np.full(len(child), of_columns),
+            np.full(len(child), runs is not None),
             distance == 0,
             np.log1p(distance) / 2,
             np.log1p(self.top[child] - self.top[other]) / 2,

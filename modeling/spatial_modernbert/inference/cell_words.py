@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import re
 
-TOTAL_WORD = r"(?:total(?:s|e|es)?|totaux|totaal|(?:gesamt|end|rechnungs)(?:summe|betrag)|(?:ins)?gesamt|summe)\b"
+TOTAL_WORD = (
+    r"(?:total(?:s|e|es)?|totaux|totaal(?:bedrag)?|(?:gesamt|end|rechnungs)(?:summe|betrag)|(?:ins)?gesamt|summe)\b"
+)
 TOTAL = re.compile(
     rf"\W*(?:(?:grand|net|invoice|sub|sous|zwischen)[- ]?)?{TOTAL_WORD}"
-    r"|.*(?:,|\s[-–]) (?:sub)?total\W*$|.*\s(?:ins)?gesamt\W*$",
+    r"|.*(?<!\bof)(?<!%)\s(?:(?:sub)?totale?|(?:ins)?gesamt)\W*$",
     re.IGNORECASE,
 )
 UNIT_NOTE = re.compile(

@@ -12,6 +12,7 @@ from .check_figures import position
 from .check_outcomes import Places
 from .document import Document, KeyValue, Span
 from .fields import identity
+from .join_words import gist
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def distinct(pairs: Sequence[KeyValue], label: str) -> list[KeyValue]:
 
 
 def document_to_accounts(document: Document, places: Places) -> list[Account]:
-    """A run ends at a further opening balance, at a missing page, or where a new table has another account's number."""
+    """A run ends at a further opening balance, at a missing page, or at a table with another number or title."""
     rows = with_carried_rows(items_to_rows(document, places), places)
     if not any(row.movements for row in rows):
         return []
@@ -71,12 +72,17 @@ def document_to_accounts(document: Document, places: Places) -> list[Account]:
     openings = distinct(pairs, "opening_balance")
     starts = [position(pair) for pair in openings[1:]]
     numbers = sorted(position(pair) for label in ("account_number", "iban") for pair in distinct(pairs, label)[1:])
+    titles = {None: None} | {index: gist(table.title or "") or None for index, table in enumerate(places.tables)}
     accounts = [Account([rows[0]], next((pair for pair in openings if position(pair) < rows[0].place), None))]
     for before, row in pairwise(rows):
         if (count := bisect(starts, row.place)) > bisect(starts, before.place):
             accounts.append(Account([], openings[count]))
         elif any(page not in read for page in range(before.place[0], row.place[0])) or (
-            row.table != before.table and bisect(numbers, row.place) > bisect(numbers, before.place)
+            row.table != before.table
+            and (
+                bisect(numbers, row.place) > bisect(numbers, before.place)
+                or titles[row.table] not in (None, titles[before.table])
+            )
         ):
             accounts.append(Account([]))
         accounts[-1].rows.append(row)

@@ -35,6 +35,7 @@ class Marks:
     total: KeyValue | None
     printed: set[object]  # the values of all pairs
     heads: int  # how many of a date, a customer and an address it has
+    first_item: list[str] | None = None
 
     @classmethod
     def of(cls, pairs: Sequence[KeyValue], document: Document) -> Marks:
@@ -44,6 +45,7 @@ class Marks:
     def add(self, later: Marks) -> None:
         self.number, self.total = self.number or later.number, later.total or self.total
         self.printed |= later.printed
+        self.first_item = self.first_item or later.first_item
 
     def lacks(self, pair: KeyValue) -> bool:
         return identity(pair) not in self.printed
@@ -59,6 +61,9 @@ def surest(pairs: Sequence[KeyValue], label: str, document: Document) -> KeyValu
 def starts_anew(earlier: Marks, page: Marks, closing: Marks) -> bool:
     """Whether a page opens another document. `closing` is the first page from there on that has a total."""
     old, new, old_total, new_total = earlier.number, page.number, earlier.total, closing.total
+    repeats_items = page.first_item is not None and page.first_item == earlier.first_item
+    if repeats_items and old_total and new_total and identity(old_total) == identity(new_total):
+        return True  # a copy, whose lines would be counted twice
     # A later page may quote another number, but then beside its own, or with little of a head to go with it.
     if old and new and page.lacks(old) and earlier.lacks(new):
         return bool(old.key and old.key == new.key) or page.heads >= (1 if old_total and new_total else 2)
@@ -82,6 +87,9 @@ def document_to_bills(document: Document) -> list[Bill]:
     for pair in document.key_values:
         by_page.setdefault(pair.page, []).append(pair)
     marks = {page: Marks.of(pairs, document) for page, pairs in sorted(by_page.items())}
+    for item in filter(None, reversed(document.line_items)):
+        if own := marks.get(min(span.page for span in item.values())):
+            own.first_item = sorted(span.text for span in item.values())
     closings: list[Marks] = []
     for own in reversed(marks.values()):
         closings.append(closings[-1] if closings and not own.total else own)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from .check_figures import DEDUCTION, OF_WHICH, SLIP, ZERO, position, rounding, shown, slip_odds, step
@@ -65,6 +66,10 @@ def check_carried_sum(addends: Sequence[Addend], summary: Summary) -> Outcome | 
             if summary.bill.is_whole and slip_odds(total - term.value, slack, term.value) >= SLIP:
                 blamed, _ = suspects(addends, [total - term.value], slack)
                 return Outcome(SUBTOTAL_RULE, False, [*(addend.span for addend in blamed), term.span], message)
+            is_total = summary.bill.is_whole and summary.places.tables[home[0]].row_roles[home[1].row] == "total"
+            if is_total and summary.bridge({total, *summary.with_tax(total, term)}, term, spans[-1], slack) is None:
+                named, _ = blame(addends, [total - term.value], slack, summary)
+                return Outcome(SUBTOTAL_RULE, False, [*named, term.span], message)
     return None
 
 
@@ -92,7 +97,8 @@ def check_line_sum(lines: Sequence[Line], summary: Summary) -> Outcome | None:
         return check_carried_sum(addends, summary)
     for selection in filter(None, dict.fromkeys(map(tuple, selections(addends, targets[-1])))):
         if passed := reach(selection, targets, summary):
-            return passed
+            left_out = len(addends) - len(selection)
+            return replace(passed, message=passed.message + f" {left_out} of the items do not count." * bool(left_out))
     total, target = sum((addend.value for addend in addends), ZERO), targets[0]
     rule, slack = rule_for(target), allowance(addends, target)
     printed = [term for term in summary.terms if position(term.span) > position(addends[-1].span)]

@@ -44,11 +44,19 @@ def is_money(term: Term, like: Term) -> bool:
     return step(term.value) <= step(like.value) or not term.span.text.isdigit()
 
 
-def combined(candidates: Sequence[Term]) -> Iterator[tuple[Sequence[Decimal], Sequence[Term]]]:
-    """What some of the figures can come to, fewest first. Deductions are printed with a minus or without."""
+def combined(candidates: Sequence[Term], trusts_signs: bool) -> Iterator[tuple[Sequence[Decimal], Sequence[Term]]]:
+    """What some of the figures can come to, fewest first. Deductions are printed with a minus or without.
+
+    With `trusts_signs`, a minus or a discount never adds, and shipping never subtracts.
+    """
+
+    def ways(term: Term) -> tuple[Decimal, ...]:
+        is_sure = trusts_signs and (term.value < 0 or term.span.label in CHARGES)
+        return (term.signed,) if is_sure else (term.value, -term.value)
+
     for count in range(MOST_TERMS + 1):
         for terms in combinations(candidates, count):
-            for values in product(*((term.value, -term.value) for term in terms)):
+            for values in product(*map(ways, terms)):
                 yield values, terms
     ordered = sorted(candidates, key=lambda term: position(term.span))
     for first, last in combinations(range(len(ordered) + 1), 2):
@@ -165,7 +173,8 @@ class Summary:
         coin = WHOLE_COIN if step(end.value) == 1 and abs(end.value) >= 100 * WHOLE_COIN else COIN
         cash_slack = coin if is_cash and end.span.label != "subtotal" and not end.value % coin else ZERO
         gaps = [end.value - value for value in starts]
-        for values, terms in combined(self.candidates(start, end, skipped, with_sums)):
+        trusts_signs = self.bill.kind != "credit_note" and end.value > 0
+        for values, terms in combined(self.candidates(start, end, skipped, with_sums), trusts_signs):
             # Each further figure is a further chance of a match, so long chains must be exact.
             limit = max(slack, cash_slack) if len(terms) < 2 else min(slack, step(end.value))
             change = sum(values, ZERO)

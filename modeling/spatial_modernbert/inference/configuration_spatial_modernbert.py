@@ -49,6 +49,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "cell_size": 96,
         "document_types": DOCUMENT_TYPES,
         "label_loss_weight": 10.0,
+        "title_loss_weight": 8.0,
         "tag_loss_weight": 0.3,
         "consistency_loss_weight": 0.003,
     },

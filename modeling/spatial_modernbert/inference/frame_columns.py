@@ -10,15 +10,15 @@ from decimal import Decimal
 from typing import Any
 
 from .document import Span
+from .unit_notes import figure_to_currency
 from .value_glyphs import fold_glyphs
-from .value_numbers import CURRENCY, NIL
+from .value_numbers import NIL
 
 Value = Decimal | date | str | bool | int | float | None
 
 FLOAT_DIGITS = 15  # that a float, and so a spreadsheet, is sure to keep
 NO_FIGURE = re.compile(rf"{NIL.pattern}|(?i:n[/.]? ?[am]\.?|nil|k\. ?a\.)|\.{{2,}}|…")
 CODE = re.compile(r"0\d+|\d{10,}")
-CURRENCY_SIGN = re.compile(CURRENCY)
 
 
 def pandas() -> Any:
@@ -42,11 +42,6 @@ def is_percent(span: Span) -> bool:
     return span.value_type == "number" and ("%" in span.text or "％" in span.text)
 
 
-def printed_currency(span: Span) -> str | None:
-    sign = CURRENCY_SIGN.search(fold_glyphs(span.text)) if span.value_type == "number" else None
-    return sign[0] if sign else None
-
-
 def holds_figures(column: Sequence[Span]) -> bool:
     """Whether half or more are numbers or dates. Beside the code 00471, 4711 is a code too."""
     filled = [span for span in column if not is_blank(span)]
@@ -56,13 +51,18 @@ def holds_figures(column: Sequence[Span]) -> bool:
 
 
 def holds_percentages(column: Sequence[Span]) -> bool:
-    """Reports print the sign on a column's first figure only; a discount without one is an amount."""
+    """Reports print the sign on a column's first figure only; an amount among them has another size or label."""
     numbers = [span for span in column if isinstance(span.value, Decimal)]
     if not numbers or not is_percent(numbers[0]):
         return False
-    return all(
-        is_percent(span) or (span.label in (None, "tax_rate") and not printed_currency(span)) for span in numbers
-    )
+    has_decimals = all("." in str(span.value) for span in numbers if is_percent(span))
+
+    def is_like_them(span: Span) -> bool:
+        number = Decimal(str(span.value))
+        is_plain = span.label in (None, "tax_rate") and not figure_to_currency(span.text)
+        return is_plain and abs(number) < 1000 and (not number or not has_decimals or "." in str(number))
+
+    return all(is_percent(span) or is_like_them(span) for span in numbers)
 
 
 def figure_or_text(span: Span, among_percentages: bool) -> Value:

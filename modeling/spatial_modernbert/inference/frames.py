@@ -17,7 +17,7 @@ from .frame_columns import (
     pandas,
     values_to_series,
 )
-from .headers import Outline, rows_of
+from .headers import PATH_MARK, Outline, rows_of
 
 Path = tuple[str, ...]
 
@@ -51,13 +51,26 @@ def paths_to_index(paths: Sequence[Path]) -> Any:
     return pandas().MultiIndex.from_tuples([path + ("",) * (levels - len(path)) for path in paths])
 
 
+def split_blocks(outline: Outline) -> tuple[list[Path], list[str]]:
+    """The headers that a column has in every block of the table, and for each block those that are its own."""
+    blocks = [[outline.texts(heads) for heads in block] for block in outline.blocks]
+    shared = [
+        tuple(text for text in paths[0] if all(text in path for path in paths)) for paths in zip(*blocks, strict=True)
+    ]
+    own = (
+        (PATH_MARK.join(text for text in path if text not in kept) for path, kept in zip(block, shared, strict=True))
+        for block in blocks
+    )
+    return shared, [" / ".join(dict.fromkeys(filter(None, texts))) for texts in own]
+
+
 def split_body(table: Table, outline: Outline, row_index: bool) -> tuple[list[list[int]], list[int]]:
     """The cells of each column, and apart from them those that only name a row or qualify its figures."""
     columns: list[list[int]] = [[] for _ in range(table.n_cols)]
     labels, opened_rows = [], set()
     figure_cols = {table.cells[index].col for index in outline.of_kind("content") if is_typed(table.cells[index])}
     for index, (cell, kind) in enumerate(zip(table.cells, outline.kinds, strict=True)):
-        if cell.row < outline.header_rows or (row_index and kind == "row_header"):
+        if cell.row < outline.header_rows or kind == "column_header" or (row_index and kind == "row_header"):
             continue
         names_its_row = kind == "row_header" or table.row_roles[cell.row] in ("section", *SUM_ROLES)
         is_stray = cell.row not in opened_rows and cell.col in figure_cols and not (is_typed(cell) or is_blank(cell))
@@ -115,26 +128,34 @@ def table_to_frame(table: Table, row_index: bool, totals: bool, exact: bool) -> 
     place_labels(outline, labels, grid, text_cols)
     cols = [col for col in range(table.n_cols) if grid[col] or col in cols]
     rows = [row for row in range(outline.header_rows, table.n_rows) if totals or table.row_roles[row] not in SUM_ROLES]
+    headed = {table.cells[index].row for index in outline.of_kind("column_header")}
+    rows = [row for row in rows if row not in headed or outline.rows[row] or any(row in values for values in grid)]
     frame = pandas().DataFrame(
         {col: column_to_series([grid[col].get(row) for row in rows], is_figures[col], exact) for col in cols},
         index=range(len(rows)),
     )
-    paths = [outline.texts(heads) for heads in outline.columns]
-    if any(paths):
-        names = distinct_paths(paths)
-        frame.columns = paths_to_index([names[col] for col in cols])
+    paths, headings = split_blocks(outline)
+    blocks = [(headings[outline.block_of(row)],) * any(headings) for row in rows]
+    if added := any(headings) and not row_index:
+        frame[table.n_cols] = [heading for (heading,) in blocks]
+    if any(paths) or added:
+        names = distinct_paths([*paths, *[("block",)] * added])
+        frame.columns = paths_to_index([names[col] for col in frame.columns])
     if row_index:
-        frame.index = paths_to_index([outline.texts(outline.rows[row]) for row in rows])
+        frame.index = paths_to_index(
+            [own + outline.texts(outline.rows[row]) for own, row in zip(blocks, rows, strict=True)]
+        )
     frame.attrs = {
         "title": table.title,
         "scale": table.scale,
         "scale_note": table.scale_note,
         "currency": table.currency,
         "captions": [table.cells[index].text for index in outline.of_kind("caption")],
+        "blocks": list(filter(None, headings)),
         "stub_headings": [" ".join(paths[col]) for col in sorted(stubs) if col not in cols and paths[col]],
         "percentages": [
             name
-            for name, col in zip(frame.columns, cols, strict=True)
+            for name, col in zip(frame.columns, cols, strict=False)
             if is_figures[col] and holds_percentages(cells[col])
         ],
     }

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -79,26 +79,38 @@ class Outline:
 
     def find_blocks(self, n_cols: int) -> tuple[list[int], list[list[Heads]]]:
         """Column headers down in the body start a new block, where they take the place of those above."""
-        starts, blocks, last_row = [0], [list[Heads]([()] * n_cols)], -2
-        renewed: set[int] = set()
+        starts, runs, last_row = [0], [list[Heads]([()] * n_cols)], -2
         for index in sorted(self.of_kind("column_header"), key=lambda index: self.cells[index].row):
             cell = self.cells[index]
-            if cell.row >= self.header_rows and (len(blocks) == 1 or cell.row > last_row + 1):
+            if cell.row >= self.header_rows and (len(runs) == 1 or cell.row > last_row + 1):
                 starts.append(cell.row)
-                blocks.append(list(blocks[-1]))
-                renewed.clear()
+                runs.append([()] * n_cols)
+            own = tuple(above for above in self.chains[index] if self.cells[above].row >= starts[-1])
             for col in cols_of(cell):
-                blocks[-1][col] = merged([blocks[-1][col] if col in renewed else (), self.chains[index]])
-            renewed.update(cols_of(cell))
+                runs[-1][col] = merged([runs[-1][col], own])
             last_row = cell.row
-        return starts, blocks
+        return starts, list(accumulate(runs, lambda above, run: list(map(self.renewed, above, run))))
+
+    def renewed(self, old: Heads, new: Heads) -> Heads:
+        """A whole header replaces the old. A part, such as a band of units, replaces the levels that it is like."""
+        if len(new) >= len(old) and not (old and self.cells[new[-1]].col_span > self.cells[old[-1]].col_span):
+            return new
+        heads = list(old)
+        for index in new:
+            like = [own for own in heads if own in old and cols_of(self.cells[own]) == cols_of(self.cells[index])]
+            place = heads.index(like[-1]) if like else len(heads)
+            heads[place : place + 1] = [index]
+        return tuple(heads)
+
+    def block_of(self, row: int) -> int:
+        return bisect_right(self.block_starts, row) - 1
 
     def texts(self, heads: Heads) -> tuple[str, ...]:
         return tuple(self.cells[index].text for index in heads)
 
     def heads_of(self, cell: Cell) -> tuple[list[Heads], list[Heads]]:
         """Those of each row, and of each column, that the cell covers."""
-        columns = self.blocks[bisect_right(self.block_starts, cell.row) - 1]
+        columns = self.blocks[self.block_of(cell.row)]
         return self.rows[cell.row : cell.row + cell.row_span], columns[cell.col : cell.col + cell.col_span]
 
     def path(self, lanes: Sequence[Heads]) -> str:

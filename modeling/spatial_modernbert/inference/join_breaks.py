@@ -31,15 +31,26 @@ class Link:
 
 
 def follows(last: Row, first: Row) -> bool:
-    """By a running balance, or by the numbering of items."""
+    """By a running balance."""
     before, after = ([unsigned_digits(own.cell.text) for own in row.figures] for row in (last, first))
     if len(before) < 2 or len(after) < 2:
         return False
-    positions = [row.cells[0].cell.text.rstrip(".") for row in (last, first)]
-    if all(text.isdecimal() and len(text) < 4 for text in positions) and before[0] == after[0] - 1:
-        return True
     steps = abs(after[-1] - before[-1]), after[-1] + before[-1]
     return bool(before[-1] and after[-1]) and any(change and change in steps for change in after[:-1])
+
+
+def numbering_goes_on(above: Sequence[Row], below: Sequence[Row]) -> bool:
+    """Over many rows, as a first column of quantities may count 1, 2, 3 by chance."""
+    rows = [
+        *[row for row in above[-12:] if len(row.figures) > 1][-5:],
+        *[row for row in below[:6] if len(row.figures) > 1][:2],
+    ]
+    texts = [row.cells[0].cell.text.rstrip(".") for row in rows]
+    if len(texts) < 3 or not all(text.isdecimal() and len(text) < 4 for text in texts):
+        return False
+    return (
+        rows[0] in above and rows[-1] in below and all(int(last) + 1 == int(first) for last, first in pairwise(texts))
+    )
 
 
 def arithmetic_goes_on(above: Sequence[Row], below: Sequence[Row]) -> bool:
@@ -116,7 +127,8 @@ def link(chain: Chain, sheet: Sheet, lower: Part | None, *, over_pages: bool = F
     running_sum = chain.earlier_sum + sum_of(upper)
     foot, head = carried_rows(upper, lower, running_sum)
     rows = [row for row in upper.body if row not in foot]
-    adds_up = arithmetic_goes_on(rows, [row for row in lower.body if row not in head])
+    later = [row for row in lower.body if row not in head]
+    adds_up = arithmetic_goes_on(rows, later) or numbering_goes_on(rows, later)
     is_carried = bool(figures_of(head) & (figures_of([*foot, *rows[-1:]]) | {abs(running_sum)}))
     if not (is_carried and foot) and has_closing_sum(before, upper, foot, around) and not around.upper_says_continued():
         return None

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from .document import KeyValue
+from .fields import OTHER
 from .join_parts import Part, Row, Sheet
 from .join_words import CARRIED, MAYBE_CARRIED, PAGE_TOTAL, plain, signed_digits, unsigned_digits
 from .values import NUMBER_LABELS
@@ -43,7 +44,9 @@ def carried_rows(upper: Part, lower: Part, running_sum: int) -> tuple[list[Row],
     if goes_on:
         known |= {abs(running_sum)} | {unsigned_digits(row.figures[-1].cell.text) for row in foot[-1:] if row.figures}
         rest = (row for row in maybe_foot if row not in sure_foot and not plain(row.label).startswith("total"))
-        sure_foot += [row for row in rest if 2 * last_figure(row) == running_sum]
+        # A first section's subtotal is the sum so far too.
+        has_sections = lower.body[0].is_wordy and upper.body[0].is_wordy
+        sure_foot += [row for row in rest if 2 * last_figure(row) == running_sum and not has_sections]
     sure_head += [row for row in maybe_head if figures_of([row]) & known]
     return sure_foot, sure_head
 
@@ -85,6 +88,23 @@ def unlabel(pairs: Iterable[KeyValue], sheet: Sheet) -> None:
             sheet.result.guesses[:] = [guess for guess in sheet.result.guesses if guess.words != pair.words]
 
 
+def label_end_balance(sheet: Sheet, at_head: bool) -> None:
+    """A balance that is carried from or to no page of the file opens or closes the statement."""
+    label, pairs = BALANCES[not at_head], sheet.result.pairs
+    item = sheet.result.items[0 if at_head else -1]
+    edge = min(sheet.boxes[word][1] for span in item.values() for word in span.words or ())
+    for pair in pairs * all(pair.label != label for pair in pairs):
+        key = plain(pair.key or "")
+        is_beyond = bool(pair.words) and (sheet.boxes[(pair.words or [0])[0]][1] < edge) == at_head
+        if (
+            pair.label is None
+            and is_beyond
+            and key.startswith(("balance", "saldo", "solde"))
+            and CARRIED.fullmatch(key)
+        ):
+            pair.label, pair.confidence = label, min(pair.confidence, 0.5)
+
+
 def mark_open_end(sheet: Sheet, *, at_head: bool, is_cut: bool) -> None:
     """Carried sums at a page's head or foot that no other page has accounted for.
 
@@ -92,6 +112,10 @@ def mark_open_end(sheet: Sheet, *, at_head: bool, is_cut: bool) -> None:
     balances, unless the page `is_cut` from a neighbour that was joined to it or not read.
     """
     result = sheet.result
+    if not is_cut and not result.items and result.types.get(OTHER, 0) > 0.5:
+        return  # a report's roll-forward opens and closes with those words
+    if not is_cut and any("balance" in item for item in result.items):
+        label_end_balance(sheet, at_head)
     balances = [pair for pair in result.pairs if pair.label in BALANCES and not is_cut]
     kept = {word for pair in balances for word in pair.words or ()}
     for table in result.tables:

@@ -49,7 +49,9 @@ def best_shift(ours: Sequence[Lane], theirs: Sequence[Lane], unit: float) -> tup
     shifts = shifts[np.isfinite(shifts)]
     misses = np.abs(gaps - shifts[:, None, None, None]).min((2, 3))  # [shifts, ours]
     counts = (misses < ALIGNED * unit).sum(1)
-    best = int(np.lexsort((np.abs(shifts) > ALIGNED * unit, -counts))[0])
+    # Indents move a column of labels, so a shift that gains one column on standing still is chance.
+    merits = counts + ((shifts == 0) & (counts > 1))
+    best = int(np.lexsort((np.abs(shifts) > ALIGNED * unit, -merits))[0])
     return float(shifts[best]), int(counts[best])
 
 

@@ -13,6 +13,7 @@ from .join_trees import carry_captions, carry_tree, fold_repeated_section
 from .join_words import DATE, FIGURE, TEXT
 
 UNFINISHED = re.compile(r"(?:[,&/(-]|\b(?:and|or|of|for|to|in|the|und|der|für|et|de|du|des|en|van|y|e|di))$")
+ENUMERATOR = re.compile(r"\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})\) \w")
 SHORTEST_WRAPPED = 24  # characters
 LOOK_BACK = 200  # rows that show a table's habits
 
@@ -82,6 +83,8 @@ def is_split(last: Row, first: Row, after: Row | None, earlier: Sequence[Row], l
         return False
     if any(sorts[tail.cell.col] in (FIGURE, DATE) for _, tail in shared):
         return False
+    if ENUMERATOR.match(first.text) and first.cells[0].cell.col == lanes[0].col:
+        return False
     sums = {col for col, sort in sorts.items() if sort == FIGURE and col > lanes[0].col}
     has_sums = [any(placed.cell.col in sums for placed in row.cells) for row in (last, first)]
     reads_on = any(goes_on(*pair) for pair in shared)
@@ -111,7 +114,9 @@ def is_split(last: Row, first: Row, after: Row | None, earlier: Sequence[Row], l
         (row.cells[0].right for row in earlier if row.cells and row.cells[0].cell.col == head.cell.col), default=1
     )
     is_wrapped = head.right + first_word > widest and len(head.cell.text) > SHORTEST_WRAPPED
-    return not (has_sections or is_outdented) and (is_wrapped or any(row.is_line_item for row in earlier))
+    heights = [row.cells[0].cell.bbox[3] - row.cells[0].cell.bbox[1] for row in earlier if row.is_line_item]
+    has_details = bool(heights) and max(heights) > 1.5 * min(heights)  # other items have a second line
+    return not (has_sections or is_outdented) and (is_wrapped or has_details)
 
 
 def mend(last: Row, first: Row) -> None:

@@ -49,8 +49,10 @@ def carry_tree(earlier: Sequence[Row], rows: Sequence[Row], unit: float) -> None
 
     def adopts(depth: int, placed: Placed) -> bool:
         own, child = path[depth], path[depth + 1] if depth + 1 < len(path) else None
-        if own in totals:
+        if own in totals or placed.left < own.left - reach:
             return False
+        if own.cell.col != placed.cell.col:  # another column's place is no indent
+            return own in sections or own.cell.row_span > 1 or (child is not None and child.cell.col == placed.cell.col)
         if child is None:
             return placed.left > own.left + reach or (own in sections and placed not in sections)
         if placed.left > own.left + reach:
@@ -59,11 +61,14 @@ def carry_tree(earlier: Sequence[Row], rows: Sequence[Row], unit: float) -> None
         is_sibling = abs(placed.left - child.left) < reach and (placed in sections) == (child in sections)
         return child not in totals and is_sibling
 
-    for placed in (placed for row in rows for placed in stubs(row) if placed.parent is None):
-        depth = next((depth for depth in reversed(range(len(path))) if adopts(depth, placed)), None)
-        if depth is None:
-            return
-        placed.parent, path[depth + 1 :] = path[depth], [placed]
+    for placed in (placed for row in rows for placed in stubs(row)):
+        if placed.parent is None:
+            depth = next((depth for depth in reversed(range(len(path))) if adopts(depth, placed)), None)
+            if depth is None:
+                return
+            placed.parent = path[depth]
+        if (parent := resolved(placed.parent)) in path:
+            path[path.index(parent) + 1 :] = [placed]
 
 
 def carry_captions(earlier: Sequence[Row], rows: Sequence[Row], header: Sequence[Row]) -> None:

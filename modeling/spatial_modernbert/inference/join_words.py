@@ -14,7 +14,9 @@ from .value_numbers import NIL, text_to_figure
 # The patterns are for the result of `plain`.
 PAGE = r"(?:page|seite|blatt|pagina|pag|blad|blz|hoja|folio|foglio|(?<!balance )sheet)"
 PAGE_NUMBER = re.compile(rf"\b{PAGE}(?: no| nr| number)? (\d{{1,3}})(?: (?:of |von |sur |de |van |di )?\d{{1,4}})?\b")
-LONE_NUMBER = re.compile(r"\d{1,4}(?: (?:of |von |sur |de |van |di )?\d{1,4})?|[ivxlc]{1,7}")
+LONE_NUMBER = re.compile(
+    r"(?!(?:19|20)\d\d\b)\d{1,4}(?: (?:of |von |sur |de |van |di )?\d{1,4})?|(?=.)x{0,3}(?:ix|iv|v?i{0,3})"
+)
 GOES_ON = (
     r"continued|continues|continuation|concluded|cont d|contd|cont|fortsetzung|fortgesetzt|forts|suite(?: et fin)?"
     r"|a suivre|(?:wordt )?vervolgd?|continuacion|continuazione|continua|sigue|segue|seguito"

@@ -14,6 +14,7 @@ from .layout import Layout
 from .line_items import is_line_item, parts_to_item, with_rows_completed
 from .page import Array, Page
 from .page_tables import found_to_tables
+from .row_roles import summing_rows
 from .span_text import SpanWriter
 
 LEAST_GUESS = 0.25  # any charge adds up as a tax would, so a faint chance proves nothing
@@ -48,6 +49,16 @@ def label_tables(
         ]
 
 
+def without_totals(items: list[dict[str, Span]], tables: Sequence[Table]) -> list[dict[str, Span]]:
+    """As an item, a section's total would be counted twice."""
+    summed: set[int] = set()
+    for table in tables:
+        if items and "total" in table.row_roles:
+            rows = summing_rows(table)
+            summed.update(word for cell in table.cells if cell.row in rows for word in cell.words or ())
+    return [item for item in items if not all(summed.issuperset(span.words or ()) for span in item.values())]
+
+
 @dataclass
 class PageResult:
     tables: list[Table]
@@ -78,5 +89,6 @@ def findings_to_result(
     pairs = list(map(writer.pair, found))
     tables = found_to_tables(findings.tables, findings.in_header, page, upright, layout, findings.titles)
     if findings.classes is not None:
+        items = without_totals(items, tables)
         label_tables(tables, findings.classes, labels, pairs, items)
     return PageResult(tables, pairs, guesses, items, findings.types)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from .cell_words import names_a_total
-from .document import Cell
+from .document import Cell, Table
+from .join_words import FIGURE, signed_digits, text_to_sort
 from .targets import count_header_rows
 
 
@@ -24,3 +25,20 @@ def kinds_to_roles(cells: Sequence[Cell], n_rows: int) -> list[str | None]:
         for row in rows[cell.row : cell.row + (cell.row_span if cell.kind == "content" else 1)]:
             row.append(cell)
     return ["header" if number < end else row_to_role(row) for number, row in enumerate(rows)]
+
+
+def summing_rows(table: Table) -> set[int]:
+    """Totals whose last figure is the sum of two or more rows above. "Total" alone may be a product's name."""
+    lasts = {
+        cell.row: cell for cell in table.cells if text_to_sort(cell.text) == FIGURE and cell.row >= table.header_rows
+    }
+    found, running = set[int](), dict[int, list[int]]()  # by column, the sums so far of the rows that are no totals
+    seen: dict[int, set[int]] = {}
+    for row, cell in lasts.items():
+        sums, value = running.setdefault(cell.col, [0]), signed_digits(cell.text)
+        if table.row_roles[row] == "total" and value and sums[-1] - value in seen.get(cell.col, ()):
+            found.add(row)
+        else:
+            seen.setdefault(cell.col, set()).update(sums[-2:-1])
+            sums.append(sums[-1] + value)
+    return found

@@ -19,6 +19,7 @@ from .grid import Grid, GridCell, is_figure
 from .trees import with_sections
 
 LONGEST_CELL = 300  # characters
+LONGEST_TITLE = 220
 MOST_ROWS = 60
 UNTRUSTED_ROW_TREES = ("totto",)  # sources whose row trees were made by a heuristic that often fails
 PERIOD_NOTE = re.compile(r"\W*(as (of|at)|at|(for the )?(fiscal )?(years?|\w+ months) end(ed|ing))\s", re.IGNORECASE)
@@ -116,6 +117,7 @@ class Content:
     grid_weights: list[float] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)  # row labels and column headers of the real tables
     headers: list[str] = field(default_factory=list)
+    titles: list[str] = field(default_factory=list)
     products: list[str] = field(default_factory=list)
     locale: str = "en_US"
 
@@ -125,9 +127,9 @@ class Content:
     ) -> Content:
         content = cls(grid_weights=list(grid_sets.values()))
         for name in grid_sets:
-            content.grids.append(
-                [grid for record in read_records(data / name, "train") if (grid := record_to_grid(record))]
-            )
+            records = list(read_records(data / name, "train"))
+            content.grids.append([grid for record in records if (grid := record_to_grid(record))])
+            content.titles += filter(None, (printable(record.get("title") or "")[:LONGEST_TITLE] for record in records))
         cells = [cell for grids in content.grids for grid in grids for cell in grid.cells if not is_figure(cell.text)]
         content.labels = sorted(
             {cell.text for cell in cells if cell.col == 0 and not cell.header and len(cell.text) < 140}
@@ -158,6 +160,12 @@ class Content:
         start = rng.randint(0, max(0, len(words) - count))
         text = " ".join(words[start : start + count]).strip(" ,.;") or "Other"
         return text.title() if count < 8 and rng.random() < 0.2 else text[:1].upper() + text[1:]
+
+    def title(self, rng: Random) -> str:
+        text = (
+            rng.choice(self.titles) if self.titles and rng.random() < 0.5 else self.phrase(rng, 1, rng.choice([6, 28]))
+        )
+        return text[:1].upper() + text[1:]
 
     def label(self, rng: Random) -> str:
         return (

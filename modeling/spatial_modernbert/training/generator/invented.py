@@ -225,7 +225,7 @@ def body_cells(
 
     The first `labels` columns are row headers. With none, the first column may as well be either.
     """
-    cells, row = [], rows.start
+    cells, row, spans = [], rows.start, rng.random() < 0.7  # or a group's label stands in its first row alone
     while row < rows.stop:
         if section and row < rows.stop - 1 and (row == rows.start or rng.random() < 0.2):
             cells.append(GridCell(row, 0, section(), kind="row_header"))
@@ -233,7 +233,9 @@ def body_cells(
         span = min(rng.randint(1, 4) if grouped else 1, rows.stop - row)
         depth = int(section is not None)
         kinds = ["row_header"] * labels + [None if not labels else "content"] + ["content"] * len(makers)
-        cells.append(GridCell(row, 0, makers[0](), row_span=span, indent=depth, kind=kinds[0], depth=depth))
+        cells.append(
+            GridCell(row, 0, makers[0](), row_span=span if spans else 1, indent=depth, kind=kinds[0], depth=depth)
+        )
         cells += [
             GridCell(row + step, col, makers[col](), kind=kinds[col], depth=depth + col)
             for step in range(span)

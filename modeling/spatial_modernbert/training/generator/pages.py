@@ -46,11 +46,12 @@ def caption(flow: Flow, *, financial: bool) -> range:
     if financial and flow.chance(0.2):
         flow.text(flow.content.pick(rng, "company").upper() + rng.choice(["", " AND SUBSIDIARIES"]), font, align)
         text = rng.choice(STATEMENTS)
-    elif flow.chance(0.75 if financial else 0.25):
-        text = rng.choice([rng.choice(STATEMENTS), flow.phrase(1, 7)]) if financial else flow.phrase(1, 18)
+    elif flow.chance(0.75 if financial else 0.4):
+        text = rng.choice([rng.choice(STATEMENTS), flow.phrase(1, 7)]) if financial else flow.content.title(rng)
     else:
         text = ""
     start = len(words)
+    font = replace(font, bold=font.bold or len(text) > 80)  # or nothing would tell it from a paragraph
     if text and flow.chance(0.2):
         distractors.heading(flow)
     elif text:
@@ -69,9 +70,9 @@ def numbered_title(flow: Flow, font: Font, align: float) -> None:
     number += f" {rng.randint(1, 20)}{rng.choice(['.', ':', '', '.2', '-1.'])}"
     if align == LEFT and flow.chance(0.3):
         flow.canvas.write(number.split(), flow.left, flow.right, flow.y, font)
-        flow.text(flow.phrase(3, 20), font, indent=font.width(number) + font.size * rng.uniform(0.6, 3))
+        flow.text(flow.content.title(rng), font, indent=font.width(number) + font.size * rng.uniform(0.6, 3))
     else:
-        flow.text(number + rng.choice("  \n") + flow.phrase(2, 20), font, align)
+        flow.text(number + rng.choice("  \n") + flow.content.title(rng), font, align)
 
 
 def heading_above(flow: Flow) -> range:
