@@ -28,7 +28,7 @@ from spatial_modernbert.training.generator.invented import random_grid
 from spatial_modernbert.training.generator.trees import cells_to_trees
 from spatial_modernbert.training.recipe import Recipe, read_recipe
 
-TABLES, TABLES_PER_STEP, LEARNING_RATE = 2400, 4, 3e-4
+TABLES, TABLES_PER_STEP, LEARNING_RATE = 1600, 4, 3e-4
 MOST_CELLS = 130  # of a training table, which keeps the run to minutes on a CPU
 
 
@@ -79,7 +79,8 @@ class TextOnly:
                 use_cpu=not torch.accelerator.is_available(),
                 remove_unused_columns=False,
                 save_strategy="no",
-                logging_strategy="no",
+                logging_steps=100,
+                logging_nan_inf_filter=False,
                 disable_tqdm=True,
             )
             collate: Any = processor.collate

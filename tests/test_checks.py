@@ -238,6 +238,11 @@ def test_a_field_that_lost_confidence_to_its_rival_still_parts_two_invoices():
     assert [check["rule"] for check in sheet.checks() if not check["passed"]] == [ONE_DOCUMENT]
 
 
+def test_a_breakdown_between_the_subtotal_and_the_total_is_said_not_to_count():
+    sheet = Sheet().items(*ROWS).pairs(*SUMS[:2]).page(2).items("Bolts, black|30|0.31|9.30").pairs(SUMS[2])
+    assert "1 of the items do not count" in next(own["message"] for own in sheet.checks() if own["rule"] == LINES)
+
+
 def test_a_copy_of_an_invoice_in_the_same_file_fails():
     sheet = Sheet().items(*ROWS).pairs(*SUMS).page(2).items(*ROWS).pairs(*SUMS)
     assert [(check["rule"], check["pages"]) for check in sheet.checks() if not check["passed"]] == [

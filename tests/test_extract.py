@@ -26,8 +26,8 @@ def test_the_example_report(report_pdf):
     (table,) = extract(report_pdf).tables
     assert table.to_rows() == REPORT_ROWS
     assert (table.cells[0].text, table.cells[0].col_span) == ("Year ended 31 December", 2)
-    assert table.row_roles == ["header", "header", None, None, None, None, None, None]
-    frame = table.to_pandas()
+    assert table.row_roles == ["header", "header", "section", *["item"] * 5]
+    frame = table.to_pandas(text=True)
     assert list(frame.columns) == ["(in thousands)", "Year ended 31 December 2026", "Year ended 31 December 2025"]
     assert frame.iloc[3, 1] == "(412.0)"
 
@@ -36,13 +36,15 @@ def test_the_output_format():
     document = json.loads(json.dumps(extract(ORDER).to_dict()))
     (table,), items = document.pop("tables"), document.pop("line_items")
     assert document.pop("document_type") in ("invoice", "purchase_order", "receipt")
+    assert [(check["rule"], check["passed"]) for check in document.pop("checks")] == [
+        ("quantity times unit price equals the amount", True)
+    ]
     assert document == {
         "format_version": 1,
         "source": None,
         "pages": [{"page": 1, "width": 480.0, "height": 195.0, "text_source": "words", "error": None}],
         "key_values": [],
         "fields": {},
-        "checks": [],
     }
     cell = table.pop("cells")[-1]
     assert 0.5 < table.pop("confidence") <= cell.pop("confidence") <= 1
@@ -51,7 +53,7 @@ def test_the_output_format():
         "n_rows": 5,
         "n_cols": 4,
         "row_roles": ["header", "item", "item", "item", "item"],
-    } | dict.fromkeys(["title", "scale", "currency"])
+    } | dict.fromkeys(["title", "scale", "scale_note", "currency"])
     placed = {
         "row": 4,
         "col": 3,
@@ -62,7 +64,7 @@ def test_the_output_format():
         "bbox": [355, 120, 380, 130],
     }
     meaning = {"value": "11.00", "value_type": "number", "label": "amount"}
-    assert cell == placed | meaning | dict.fromkeys(["kind", "parent", "caption"])
+    assert cell == placed | meaning | {"kind": "content", "parent": None, "caption": None}
     assert 0.5 < items[-1]["amount"].pop("confidence") <= 1
     assert items[-1]["amount"] == {key: placed[key] for key in ("text", "page", "bbox")} | meaning
 

@@ -22,7 +22,7 @@ from spatial_modernbert.inference.field_targets import ITEM, KEY, ROLE, ROLES, S
 from spatial_modernbert.inference.fields import choose_type, fill_fields, finish
 from spatial_modernbert.inference.grid import FoundCell
 from spatial_modernbert.inference.layout import page_to_layout
-from spatial_modernbert.inference.line_items import parts_to_item, with_rows_completed
+from spatial_modernbert.inference.line_items import add_own_codes, parts_to_item, with_rows_completed
 from spatial_modernbert.inference.span_edges import with_whole_spans
 from spatial_modernbert.inference.span_text import SpanWriter, split_off_key
 from spatial_modernbert.inference.targets import tables_to_targets, tag_names
@@ -298,6 +298,16 @@ def test_a_sure_total_stays_although_a_doubtful_one_adds_up():
 def test_a_barcode_is_the_code_only_where_there_is_no_other():
     assert row_to_item(["4006381333931", "RP-220"], ("item_code", 0.9), ("item_code", 0.6)) == ["RP-220"]
     assert row_to_item(["4006381333931"], ("item_code", 0.9)) == ["4006381333931"]
+
+
+@pytest.mark.parametrize(("header", "code"), [("Art.-Nr.", "RP-220"), ("Batch", "4006381333931")])
+def test_a_barcode_gives_way_to_a_code_under_an_article_number(header, code):
+    page = record_to_page(rows_to_words([[header, "EAN"], ["RP-220", "4006381333931"]]))
+    writer, parts = SpanWriter(page, np.arange(4)), [FoundSpan([3], "item_code", 0.9)]
+    kinds = ["column_header"] * 2 + ["content"] * 2
+    table = [FoundCell([n], range(n // 2, n // 2 + 1), range(n % 2, n % 2 + 1), 1, kinds[n]) for n in range(4)]
+    add_own_codes([parts], [table], writer)
+    assert parts_to_item(parts, writer)["item_code"].text == code
 
 
 def test_a_tax_in_brackets_beside_a_positive_total_has_no_value():

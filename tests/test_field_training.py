@@ -150,7 +150,12 @@ def test_a_fine_tune_learns_labels_of_its_own_and_evaluate_scores_them(tmp_path)
 
 def test_a_checkpoint_of_format_1_opens_whole_and_gives_tables_alone(tmp_path, tiny_model, processor, report_pdf):
     model = tiny_model(
-        "compact", spelling_size=0, field_layers=0, document_types=[], learnt_heads=["column", "row", "links"]
+        "compact",
+        spelling_size=0,
+        field_layers=0,
+        cell_size=0,
+        document_types=[],
+        learnt_heads=["column", "row", "links"],
     )
     model.save_pretrained(tmp_path)
     processor.save_pretrained(tmp_path)
@@ -161,6 +166,7 @@ def test_a_checkpoint_of_format_1_opens_whole_and_gives_tables_alone(tmp_path, t
         "role_loss_weight",
         "span_loss_weight",
         "page_loss_weight",
+        "cell_size",
     )
     for name, changes in (("config.json", {"format_version": 1}), ("processor_config.json", {})):
         settings = json.loads((tmp_path / name).read_text())

@@ -413,7 +413,12 @@ def test_an_open_section_goes_on_until_the_next(indent):
 def test_a_row_outside_the_open_section_is_not_its_child():
     first = report(["Assets", "  Fixed"], then=outlined({"Fixed": "Assets"}))
     second = report(["    Land|3|4", "    Plant|1|1", "Total assets|4|5"], then=outlined({}))
-    assert parents_of(joined(first, second)) == {"Fixed": "Assets", "Land": "Fixed", "Plant": "Fixed"}
+    assert parents_of(joined(first, second)) == {
+        "Fixed": "Assets",
+        "Land": "Fixed",
+        "Plant": "Fixed",
+        "Total assets": "Assets",
+    }
 
 
 @pytest.mark.parametrize("titles", [("2024", "2025"), ("Mechanical", "Civil")])
@@ -422,6 +427,12 @@ def test_a_title_is_no_page_number(titles):
         report(rows, leaf=Leaf().text(title, bold=True)) for rows, title in zip((NORTH, SOUTH), titles, strict=True)
     )
     assert pages_of(joined(*leaves)) == [[1], [2]]
+
+
+@pytest.mark.parametrize(("header", "count"), [("Description|2025|2024", 0), ("Description|Price|Amount", 3)])
+def test_years_side_by_side_are_no_line_items(header, count):
+    leaf = report(NORTH, header, labels=("description", "unit_price", "amount"), then=outlined({}))
+    assert len(joined(leaf).line_items) == count
 
 
 def test_quantities_that_count_up_by_chance_outweigh_no_title():
@@ -439,6 +450,18 @@ def test_a_section_at_the_head_of_a_page_is_no_tail(kind, rows, label):
 def test_the_subtotal_of_a_first_section_is_not_carried():
     first = bill(["Materials", *BOLTS, "Subtotal|||24.00"], no_items=[4])
     assert "carried" not in joined(first, bill(["Labour", *NUTS])).tables[0].row_roles
+
+
+@pytest.mark.parametrize(("line", "parent"), [("Asia", "Asia"), ("See the notes.", "Europe")])
+def test_a_section_label_left_at_the_foot_of_a_page_becomes_a_row(line, parent):
+    first = report(["Europe", "  North|1|2", "  East|5|6"], then=outlined({"North": "Europe", "East": "Europe"}))
+    document = joined(first.text(line), report(["  South|3|4", "  West|7|8"], then=outlined({})))
+    assert parents_of(document)["South"] == parent
+
+
+def test_an_outdented_last_row_alone_on_its_page_is_kept():
+    last = Leaf().line("Net result of all|1,585|1,470", REPORT_EDGES)
+    assert rows_of(joined(report([f"    {row}" for row in NORTH]), last))[-1] == "Net result of all|1,585|1,470"
 
 
 def test_a_tree_goes_on_by_indentation():

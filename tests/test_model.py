@@ -44,7 +44,7 @@ def test_the_link_loss_is_a_soft_maximum_over_wrong_pairs():
 
 
 def test_the_heads_are_weighted_as_in_the_paper(tiny_model, processor):
-    model = tiny_model("paper", box_loss_weight=0.0, consistency_loss_weight=0.0, page_loss_weight=0.0)
+    model = tiny_model("paper", box_loss_weight=0.0, consistency_loss_weight=0.0, page_loss_weight=0.0, cell_size=0)
     for head in (model.label_head, model.column_head, model.row_head):
         torch.nn.init.zeros_(head[-1].weight)
         torch.nn.init.zeros_(head[-1].bias)
@@ -91,7 +91,7 @@ def test_a_page_without_labels_adds_no_loss(tiny_model, processor, preset):
     ],
 )
 def test_only_the_heads_that_have_labels_learn(tiny_model, processor, annotations, heads):
-    model = tiny_model("compact")
+    model = tiny_model("compact", cell_size=0)
     model(**processor(WORDS, boxes=BOXES, **annotations)).loss.backward()
     moved = {
         name.partition(".")[0]
@@ -99,6 +99,14 @@ def test_only_the_heads_that_have_labels_learn(tiny_model, processor, annotation
         if weight.grad is not None and weight.grad.any()
     }
     assert moved == heads | {"model", "spatial", "clues"}
+
+
+def test_long_padding_under_local_attention_gives_no_nan_in_bfloat16(tiny_model, processor):
+    model = tiny_model("paper", local_attention=4, num_hidden_layers=3)
+    model.set_attn_implementation(ATTENTION)
+    inputs = processor([["Total"], WORDS * 4], boxes=[BOXES[:1], BOXES * 4])
+    with torch.autocast("cpu", torch.bfloat16):
+        assert model(**inputs).row_logits.isfinite().all()
 
 
 @PRESETS
@@ -129,5 +137,5 @@ def test_our_bfloat16_attention_agrees_with_pytorchs(tiny_model, processor, pres
 
 
 def test_a_checkpoint_from_a_later_format_is_refused():
-    with pytest.raises(ValueError, match="format version 3"):
-        SpatialModernBertConfig(format_version=3)
+    with pytest.raises(ValueError, match="format version 4"):
+        SpatialModernBertConfig(format_version=4)

@@ -1,10 +1,13 @@
 """The shipped checkpoint on public sets, by our scorer and an independent one."""
 
+import importlib
 import runpy
+import shutil
 
 import pytest
 
-from spatial_modernbert.metric import letters_and_digits, score_tables
+from conftest import ROOT
+from spatial_modernbert.metric import letters_and_digits, score_tables, score_trees
 from spatial_modernbert.training.evaluation import predict_set, score_set
 from spatial_modernbert.training.field_sets import SetMapping
 from spatial_modernbert.training.recipe import read_recipe
@@ -39,4 +42,16 @@ def test_field_accuracy_holds(shipped, shared, name, least):
     folder, mapping = shared / "data" / name, read_recipe("compact").mappings.get(name, SetMapping())
     scores = score_set(shipped, folder, "dev", mapping, *predict_set(shipped, folder))
     scores |= scores["exact_match_by_label"]
+    assert {measure: scores[measure] for measure, share in least.items() if scores[measure] < share} == {}
+
+
+def test_header_trees_hold_on_tables_in_other_styles(shipped, shared, tmp_path, monkeypatch):
+    if not shutil.which("chromium"):
+        pytest.skip("half of the styles are printed by Chromium")
+    monkeypatch.syspath_prepend(ROOT / "benchmarks")
+    trees = importlib.import_module("trees")
+    folder = trees.typeset_set(shared / "data" / "aitqa", tmp_path)
+    references = trees.read_table_records(folder, "dev")
+    scores = score_trees(trees.predict_pages(shipped, folder, references), references)
+    least = {"kind_macro_f1": 0.97, "column_link_f1": 0.92, "row_link_f1": 0.88}
     assert {measure: scores[measure] for measure, share in least.items() if scores[measure] < share} == {}

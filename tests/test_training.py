@@ -12,6 +12,7 @@ from spatial_modernbert.training.augmentation import Augmentation
 from spatial_modernbert.training.batches import Batches
 from spatial_modernbert.training.generator import Content, draw_pdf, generate_page
 from spatial_modernbert.training.recipe import read_recipe
+from spatial_modernbert.training.run import learnt_weights, mix_back
 from test_cli import run
 
 TINY = "hidden_size = 132, intermediate_size = 64, num_hidden_layers = 1, num_attention_heads = 2"
@@ -43,6 +44,16 @@ def data(tmp_path):
     ]
     write_set(tmp_path / "grids", [{"cells": cells}])
     return tmp_path
+
+
+def test_keep_mixes_back_all_but_the_heads_that_were_random(tiny_model):
+    model = tiny_model("compact", learnt_heads=["column", "row", "links"])
+    torch.nn.init.zeros_(model.box_head.bias)
+    earlier = learnt_weights(model)
+    for head in (model.box_head, model.title_head):
+        torch.nn.init.ones_(head.bias)
+    mix_back(model, earlier, 0.25)
+    assert (model.box_head.bias.tolist(), model.title_head.bias.tolist()) == ([0.75] * 4, [1] * 4)
 
 
 def write_recipe(folder, backbone, preset, optimizer, steps):
@@ -91,7 +102,7 @@ def test_a_recipe_learns_and_an_interrupted_run_resumes_to_the_same_weights(
     assert all(torch.allclose(resumed[name], weight, atol=1e-3) for name, weight in whole.items())
 
     pipeline = load(data / "run/model")
-    assert pipeline.model.config.learnt_heads == ["column", "row"] + ["links"] * (preset == "compact")
+    assert pipeline.model.config.learnt_heads == ["column", "row"] + ["links"] * (preset == "compact") + ["cells"]
     assert pipeline(str(report_pdf))["pages"][0]["error"] is None
 
 

@@ -20,13 +20,14 @@ def rule_for(target: Term) -> str:
     return SUBTOTAL_RULE if target.span.label == "subtotal" else TOTAL_RULE
 
 
-def selections(addends: list[Addend], total: Term) -> Iterator[list[Addend]]:
+def selections(addends: list[Addend], sums: Sequence[Term]) -> Iterator[list[Addend]]:
     """The ways in which the lines of a sound bill may count."""
     yield addends
     counted = [addend for addend in addends if not OF_WHICH.match(addend.description)]
     yield counted
     yield [Addend(a.span, -abs(a.value), a.line) if DEDUCTION.search(a.description) else a for a in counted]
-    yield [addend for addend in counted if position(addend.span) < position(total.span)]  # a breakdown follows
+    for term in reversed(sums):  # a breakdown follows
+        yield [addend for addend in counted if position(addend.span) < position(term.span)]
 
 
 def allowance(addends: Sequence[Addend], target: Term) -> Decimal:
@@ -95,7 +96,7 @@ def check_line_sum(lines: Sequence[Line], summary: Summary) -> Outcome | None:
         return None
     if not targets:
         return check_carried_sum(addends, summary)
-    for selection in filter(None, dict.fromkeys(map(tuple, selections(addends, targets[-1])))):
+    for selection in filter(None, dict.fromkeys(map(tuple, selections(addends, targets)))):
         if passed := reach(selection, targets, summary):
             left_out = len(addends) - len(selection)
             return replace(passed, message=passed.message + f" {left_out} of the items do not count." * bool(left_out))

@@ -11,6 +11,7 @@ from itertools import product
 
 from .configuration_spatial_modernbert import LABELS
 from .document import Document, KeyValue
+from .join_words import YEAR
 from .row_roles import kinds_to_roles
 from .value_glyphs import fold_glyphs
 from .value_numbers import text_to_figure
@@ -46,6 +47,20 @@ def drop_business_labels(document: Document) -> None:
     for table in document.tables * (not document.line_items):
         roles = zip(table.row_roles, kinds_to_roles(table.cells, table.n_rows), strict=True)
         table.row_roles = [role if role in ("header", "carried") else plain for role, plain in roles]
+
+
+def drop_compared_years(document: Document) -> None:
+    """A table that sets years side by side lists no line items, though its first column be headed "Description"."""
+    compared: set[tuple[int, int]] = set()
+    for table in document.tables if document.line_items else ():
+        if sum(cell.kind == "column_header" and bool(YEAR.fullmatch(cell.text)) for cell in table.cells) > 1:
+            compared.update((cell.page, word) for cell in table.cells for word in cell.words or ())
+    document.line_items = [
+        item
+        for item in document.line_items
+        if not item.keys() <= {*LABELS}
+        or compared.isdisjoint((span.page, word) for span in item.values() for word in span.words or ())
+    ]
 
 
 def identity(pair: KeyValue) -> object:
@@ -158,6 +173,7 @@ def finish(
     sure = {pair.label for pair in document.key_values if pair.confidence > 0.9}
     is_bill = "total_amount" in sure and not sure.isdisjoint(("invoice_number", "po_number"))
     document.document_type = choose_type([chances for chances in types if chances], has_number_and_total=is_bill)
+    drop_compared_years(document)
     labels = {pair.label for pair in document.key_values if pair.confidence > 0.6}
     if document.document_type and not document.line_items and labels.isdisjoint(PARTICULARS):
         document.document_type = OTHER  # names and addresses alone make a letter or a contract

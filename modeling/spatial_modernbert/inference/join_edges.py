@@ -8,6 +8,7 @@ from .join_context import Chain, Surroundings
 from .join_headers import is_same_header
 from .join_lines import ROW_GAP, line_to_row, lines_to_rows, names_a_carried_sum, with_lines_wrapped, with_skipped_lines
 from .join_parts import Lane, Line, Part, Row, Sheet
+from .join_trees import SAME_INDENT, carry_tree
 from .join_words import TEXT, gist, says_continued
 
 FULL_PAGE = 0.72  # share of its height that a table reaches before it breaks a row
@@ -59,12 +60,36 @@ def lower_from_lines(chain: Chain, sheet: Sheet, around: Surroundings) -> Part |
     return part
 
 
+def with_last_section(upper: Part, lower: Part, around: Surroundings) -> Part:
+    """A section's label may end a page, where it looks like a note. Indented rows after the break show what it is."""
+    sheet, lines, stub = around.chain.sheet, around.new_below()[:1], upper.lanes[0].col
+    sections = [row.cells[0] for row in upper.body if row.role == "section"]
+    if not (lines and sections and lower.body and lower.body[0].cells and sheet.is_free(lines)):
+        return upper
+    row, reach = line_to_row(lines[0], upper.lanes, sheet), SAME_INDENT * sheet.unit
+    label, shift = row.cells[0], lower.lanes[-1].right - upper.lanes[-1].right
+    is_label = len(row.cells) == 1 and label.cell.col == stub and not row.text.endswith(".") and label.sort == TEXT
+    is_close = lines[0].top - sheet.extent(upper.rows)[1] < ROW_GAP * sheet.unit and lines[0].height > 0.9 * sheet.unit
+    if not (is_label and is_close and not says_continued(row.text)):
+        return upper
+    if (
+        label.left < min(own.left for own in sections) - reach
+        or lower.body[0].cells[0].left - shift < label.left + reach
+    ):
+        return upper
+    row.role, label.cell.kind = "section", "row_header"
+    carry_tree(upper.body, [row], sheet.unit)
+    around.leave_out(lines)
+    return replace(upper, body=[*upper.body, row])
+
+
 def with_rows_gained(upper: Part, lower: Part, around: Surroundings) -> tuple[Part, Part]:
     before, sheet = around.chain.sheet, around.sheet
     below = lines_to_rows(around.new_below(), upper.lanes, before, around.upper_bottom, with_text=False)
     if before.is_free(lines := [line for line, _ in below]):
         upper = replace(upper, body=upper.body + [row for _, row in below])
         around.leave_out(lines)
+    upper = with_last_section(upper, lower, around)
     if lower.table:
         lower = with_skipped_lines(lower, around.new_lines, sheet)
         above = lines_to_rows(around.new_above(ROW_GAP), lower.lanes, sheet, around.lower_top, with_text=True)

@@ -58,11 +58,12 @@ def is_data(row: Row, lanes: Sequence[Lane], unit: float) -> bool:
     sums = sum(lane.sort in (FIGURE, DATE) for _, lane in cells)
     if len(cells) < max(2, sum(lane.fill > 0.9 for lane in lanes) - 1) or not sums:
         return False
-    return all(
-        lane.sort in (own.sort, TEXT, None)
-        and (lines_up(own, lane, unit) or (sums >= MANY_FIGURES and overlap(own.left, own.right, lane) > 0))
-        for own, lane in cells
-    )
+
+    def is_in_place(own: Placed, lane: Lane) -> bool:
+        may_stray = sums >= MANY_FIGURES or (lane is lanes[0] and lane.sort == TEXT)  # labels have their indents
+        return lines_up(own, lane, unit) or (may_stray and overlap(own.left, own.right, lane) > 0)
+
+    return all(lane.sort in (own.sort, TEXT, None) and is_in_place(own, lane) for own, lane in cells)
 
 
 def is_running_text(row: Row, line: Line, lanes: Sequence[Lane], unit: float) -> bool:

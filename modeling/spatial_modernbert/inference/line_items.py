@@ -19,6 +19,8 @@ from .span_text import SpanWriter
 QUANTITY_TIMES_PRICE = re.compile(r"(\d+) ?[xX×*@] ?(\D{0,3}\d[\d.,]*)")
 QUANTITY_AND_UNIT = re.compile(r"([\d.,]+) ?(?:[xX×]|([^\W\d]+))")
 BARCODE = re.compile(r"\d{12,14}\W?")
+ARTICLE = re.compile(r"(?i)\b(?:sku|(?:art\w*|part|produ[ck]t|material)\W{0,3}(?:n[or°º]|num|code|id|#))")
+CODE = re.compile(r"(?=.*\d)[\w/-]{3,20}")
 LEAST_ODDS = 0.35  # against the likeliest figure for each label
 PRODUCT_LABELS = ("quantity", "unit_price", "amount")
 
@@ -102,6 +104,26 @@ def is_line_item(item: dict[str, Span]) -> bool:
         return True
     figures = item.keys() & {*PRODUCT_LABELS, "discount", "debit", "credit", "balance"}
     return len(figures) >= (1 if item.keys() & {"description", "item_code", "date"} else 2)
+
+
+def add_own_codes(items: Sequence[list[FoundSpan]], tables: Sequence[FoundTable], writer: SpanWriter) -> None:
+    """An item that has only a barcode gains the code in its row that stands under an article's number."""
+    owners = {word: (parts, part) for parts in items for part in parts for word in part.words}
+    barcoded = {
+        word: parts
+        for word, (parts, _) in owners.items()
+        if [own.words for own in parts if own.label == "item_code"] == [[word]]
+        and BARCODE.fullmatch(writer.text([word]))
+    }
+    for table in tables if barcoded else ():
+        rows = {cell.rows: barcoded[word] for cell in table for word in cell.words if word in barcoded}
+        named = {
+            cell.cols for cell in table if cell.kind == "column_header" and ARTICLE.search(writer.text(cell.words))
+        }
+        for cell in table:
+            is_free = cell.rows in rows and cell.cols in named and owners.keys().isdisjoint(cell.words)
+            if is_free and CODE.fullmatch(writer.text(cell.words)):
+                rows.pop(cell.rows).append(FoundSpan(cell.words, "item_code", 0.5))
 
 
 def with_rows_completed(found: FoundFields, tables: Sequence[FoundTable]) -> list[list[FoundSpan]]:

@@ -11,7 +11,7 @@ from .document import KeyValue, Span, Table
 from .fields import SUM_FIELDS
 from .finding import Findings
 from .layout import Layout
-from .line_items import is_line_item, parts_to_item, with_rows_completed
+from .line_items import add_own_codes, is_line_item, parts_to_item, with_rows_completed
 from .page import Array, Page
 from .page_tables import found_to_tables
 from .row_roles import summing_rows
@@ -85,6 +85,7 @@ def findings_to_result(
     rows = sorted(
         with_rows_completed(findings.fields, findings.tables), key=lambda parts: min(map(writer.place, parts))
     )
+    add_own_codes(rows, findings.tables, writer)
     items = list(filter(is_line_item, (parts_to_item(parts, writer) for parts in rows)))
     pairs = list(map(writer.pair, found))
     tables = found_to_tables(findings.tables, findings.in_header, page, upright, layout, findings.titles)

@@ -23,6 +23,7 @@ from .page import InputError, Page
 from .page_fields import PageResult, findings_to_result
 from .page_tables import rounded
 from .reading import PageChoice, Source, open_pages, page_indices, parse_pages, source_name
+from .row_roles import close_sections
 from .threads import ONE_THREAD
 from .values import Evidence
 
@@ -144,6 +145,8 @@ def fill_document(document: Document, results: Sequence[PageResult], evidence: E
         document.tables += result.tables
         document.key_values += result.pairs
         document.line_items += result.items
+    for table in document.tables:
+        close_sections(table)
     guesses = [guess for result in results for guess in result.guesses]
     finish(document, [result.types for result in results], guesses, evidence)
     document.checks = run_checks(document)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from .cell_words import names_a_total
 from .document import Cell, Table
-from .join_words import FIGURE, signed_digits, text_to_sort
+from .join_words import FIGURE, plain, signed_digits, text_to_sort
 from .targets import count_header_rows
 
 
@@ -42,3 +42,20 @@ def summing_rows(table: Table) -> set[int]:
             seen.setdefault(cell.col, set()).update(sums[-2:-1])
             sums.append(sums[-1] + value)
     return found
+
+
+def close_sections(table: Table) -> None:
+    """A row such as "Total current assets" is the child of an open section "Current assets", whatever its indent."""
+    last = None
+    for index, cell in enumerate(table.cells):
+        if cell.kind != "row_header":
+            continue
+        above = last if table.row_roles[cell.row] == "total" else None
+        while above is not None:
+            section = table.cells[above]
+            named = plain(section.text)
+            if table.row_roles[section.row] == "section" and plain(cell.text) in (f"total {named}", f"{named} total"):
+                cell.parent = above
+                break
+            above = section.parent
+        last = index

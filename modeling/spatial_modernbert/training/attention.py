@@ -29,7 +29,8 @@ def attention(
         return sdpa_attention_forward(module, query, key, value, mask, scaling=scaling, dropout=dropout, **options)
     scores = (query * scaling) @ key.transpose(2, 3)
     if mask is not None:
-        scores += mask.to(scores.dtype)
+        # The least float32 is -inf in bfloat16, and padding outside every window would then give NaN.
+        scores += mask.clamp(min=-1e4).to(scores.dtype)
     return (scores.softmax(-1) @ value).transpose(1, 2), None
 
 

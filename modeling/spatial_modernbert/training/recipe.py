@@ -41,6 +41,7 @@ class Stage:
     fields: bool = False  # whether the heads for fields, line items and the document's type learn
     trees: bool = True  # whether those for cell kinds, parents and titles learn
     replay: float = 0.0  # share of the pages that are drawn as in the stage before; the shares above are of the rest
+    keep: float = 0.0  # share of the weights from before the stage that is mixed back in at its end
     optimizer: str = "adamw"  # or "muon" for the hidden matrices, with AdamW for the rest
     trainer: dict[str, Any] = field(default_factory=dict)  # `TrainingArguments`
 
@@ -54,8 +55,8 @@ class Stage:
             raise ValueError(f'optimizer must be "adamw" or "muon", not {self.optimizer!r}')
         if not 0 <= sum(self.real_sets.values()) <= 1:
             raise ValueError("the shares of real_sets must add up to 1 at most")
-        if not (0 <= self.business_share <= 1 and 0 <= self.replay <= 1):
-            raise ValueError("business_share and replay must be from 0 to 1")
+        if not (0 <= self.business_share <= 1 and 0 <= self.replay <= 1 and 0 <= self.keep <= 1):
+            raise ValueError("business_share, replay and keep must be from 0 to 1")
 
     def replaying(self, earlier: Stage) -> Stage:
         """This stage with the earlier one's pages mixed in."""

@@ -66,6 +66,22 @@ def choose_what_learns(model: SpatialModernBertForTableExtraction, recipe: Recip
     model.get_input_embeddings().requires_grad_(recipe.preset == "paper")
 
 
+def learnt_weights(model: SpatialModernBertForTableExtraction) -> dict[str, torch.Tensor]:
+    """Copies of all but the heads that are still random."""
+    heads = model.config.learnt_heads or []
+    untrained = FIELD_PARTS * ("label" not in heads) + TREE_PARTS * ("cells" not in heads)
+    return {
+        name: weight.detach().clone() for name, weight in model.named_parameters() if not name.startswith(untrained)
+    }
+
+
+@torch.no_grad()
+def mix_back(model: SpatialModernBertForTableExtraction, earlier: dict[str, torch.Tensor], share: float) -> None:
+    """An average with the weights that a stage began from forgets less than its last step does."""
+    for name, weight in earlier.items():
+        model.get_parameter(name).lerp_(weight.to(model.device), share)
+
+
 def run_stages(recipe: Recipe, output: Path, data: Path) -> None:
     @cache
     def real_pages(name: str) -> list[AnnotatedPage]:
@@ -82,10 +98,12 @@ def run_stages(recipe: Recipe, output: Path, data: Path) -> None:
                 raise InputError(f"{name}: {label!r} is not one of the model's labels. Map it, or set labels in config")
     for number, stage in enumerate(stages, 1):
         folder = output / f"stage-{number}"
+        earlier = learnt_weights(model) if stage.keep else {}
         choose_what_learns(model, recipe, stage)
         arguments, resumed = stage_arguments(stage, folder, recipe.seed), last_whole_checkpoint(folder)
         if resumed == str(folder / f"checkpoint-{stage.steps}"):
             take_weights(model, SpatialModernBertForTableExtraction.from_pretrained(resumed))
+            mix_back(model, earlier, stage.keep)
             continue
         if arguments.use_cpu:
             model.set_attn_implementation(ATTENTION)
@@ -115,6 +133,7 @@ def run_stages(recipe: Recipe, output: Path, data: Path) -> None:
             optimizers=(muon, None),
         )
         trainer.train(resume_from_checkpoint=resumed)
+        mix_back(model, earlier, stage.keep)
     if arguments.should_save:
         save_checkpoint(model, processor, output / "model")
 
