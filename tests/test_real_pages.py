@@ -2,7 +2,6 @@
 
 import importlib
 import runpy
-import shutil
 
 import pytest
 
@@ -13,7 +12,7 @@ from spatial_modernbert.training.field_sets import SetMapping
 from spatial_modernbert.training.recipe import read_recipe
 
 
-@pytest.mark.parametrize(("name", "least_f1", "least_exact"), [("icdar2013", 99, 80), ("tagged_reports", 98.5, 67)])
+@pytest.mark.parametrize(("name", "least_f1", "least_exact"), [("icdar2013", 99, 85), ("tagged_reports", 98.5, 67)])
 def test_accuracy_holds_and_both_scorers_agree(shipped, shared, name, least_f1, least_exact):
     predictions, references = predict_set(shipped, shared / "data" / name)
     assert not any(prediction["fields"] or prediction["line_items"] for prediction in predictions)
@@ -46,11 +45,12 @@ def test_field_accuracy_holds(shipped, shared, name, least):
 
 
 def test_header_trees_hold_on_tables_in_other_styles(shipped, shared, tmp_path, monkeypatch):
-    if not shutil.which("chromium"):
-        pytest.skip("half of the styles are printed by Chromium")
     monkeypatch.syspath_prepend(ROOT / "benchmarks")
     trees = importlib.import_module("trees")
-    folder = trees.typeset_set(shared / "data" / "aitqa", tmp_path)
+    try:
+        folder = trees.typeset_set(shared / "data" / "aitqa", tmp_path)
+    except FileNotFoundError as error:  # Chromium or a font
+        pytest.skip(str(error))
     references = trees.read_table_records(folder, "dev")
     scores = score_trees(trees.predict_pages(shipped, folder, references), references)
     least = {"kind_macro_f1": 0.97, "column_link_f1": 0.92, "row_link_f1": 0.88}

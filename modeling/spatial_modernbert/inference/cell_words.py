@@ -12,21 +12,11 @@ TOTAL = re.compile(
     r"|.*(?<!\bof)(?<!%)\s(?:(?:sub)?totale?|(?:ins)?gesamt)\W*$",
     re.IGNORECASE,
 )
-UNIT_NOTE = re.compile(
-    r"\W*(?:(?:(?:all |dollar )?amounts|(?:u\.?s\.? ?)?dollars|figures|us\$|usd|eur|\$|€|£)(?: and shares)? )?"
-    r"(?:in (?:[$€£] ?)?(?:thousands|millions|billions)\b|unaudited\W*$)|\((?:thousands|millions|billions)\b",
-    re.IGNORECASE,
-)
 LETTERS = re.compile(r"[^\W\d_]{2,}")
 
 
 def names_a_total(text: str) -> bool:
     return bool(TOTAL.match(text))
-
-
-def is_unit_note(text: str) -> bool:
-    """For teaching from English sets that have no caption kind."""
-    return bool(UNIT_NOTE.match(text))
 
 
 def holds_figure(text: str) -> bool:

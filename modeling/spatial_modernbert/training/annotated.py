@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gzip
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,13 +12,19 @@ from typing import Any
 
 import numpy as np
 
-from ..inference.cell_words import is_unit_note
 from ..inference.page import Array, InputError, Page, centres
 from ..inference.pdf_reader import open_pdf
 from ..inference.targets import checked_words
 from ..inference.words_reader import record_as_given, record_to_page
 
 Record = dict[str, Any]
+
+# The cells to teach as captions in an English set that has no such kind: those that are a note and nothing else.
+UNIT_NOTE = re.compile(
+    r"\W*(?:(?:(?:all |dollar )?amounts|(?:u\.?s\.? ?)?dollars|figures|us\$|usd|eur|\$|€|£)(?: and shares)? )?"
+    r"(?:in (?:[$€£] ?)?(?:thousands|millions|billions)\b|unaudited\W*$)|\((?:thousands|millions|billions)\b",
+    re.IGNORECASE,
+)
 
 
 def without_empty_cells(table: Record) -> Record:
@@ -127,7 +134,7 @@ def read_annotated_pages(folder: Path, split: str) -> list[AnnotatedPage]:
     cells = [cell for record in records for table in record["tables"] for cell in table["cells"]]
     if not any(cell.get("kind") == "caption" for cell in cells):  # such a set calls its captions something else
         for cell in cells:
-            cell["kind"] = "caption" if cell.get("kind") and is_unit_note(cell["text"]) else cell.get("kind")
+            cell["kind"] = "caption" if cell.get("kind") and UNIT_NOTE.match(cell["text"]) else cell.get("kind")
     for record in records:
         try:
             stored = record_as_given(record)

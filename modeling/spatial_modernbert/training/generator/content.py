@@ -11,10 +11,9 @@ from random import Random
 
 from faker import Faker
 
-from ...inference.cell_words import is_unit_note
 from ...inference.leaders import LEADER, TYPED_RULE
 from ...inference.targets import count_header_rows
-from ..annotated import Record, read_records
+from ..annotated import UNIT_NOTE, Record, read_records
 from .grid import Grid, GridCell, is_figure
 from .trees import with_sections
 
@@ -84,7 +83,7 @@ def record_to_grid(record: Record) -> Grid | None:
         text, header, kind = printable(cell["text"]), cell["row"] < header_end, cell.get("kind")
         if not has_trees:  # the kinds of such a set are inferred, or follow another convention
             is_plain = kind == ("content" if cell["col"] else "row_header")
-            kind = "caption" if is_unit_note(text) else "column_header" if header else kind if is_plain else None
+            kind = "caption" if UNIT_NOTE.match(text) else "column_header" if header else kind if is_plain else None
             kind = "caption" if header and not cell["col"] and PERIOD_NOTE.match(text) else kind
         place = cell["row"], cell["col"], text[:1].upper() + text[1:] if capitalise else text
         cells.append(
