@@ -9,7 +9,7 @@ from .join_headers import is_same_header
 from .join_lines import ROW_GAP, line_to_row, lines_to_rows, names_a_carried_sum, with_lines_wrapped, with_skipped_lines
 from .join_parts import Lane, Line, Part, Row, Sheet
 from .join_trees import SAME_INDENT, carry_tree
-from .join_words import TEXT, gist, says_continued
+from .join_words import TEXT, gist, plain, says_continued
 
 FULL_PAGE = 0.72  # share of its height that a table reaches before it breaks a row
 
@@ -28,10 +28,12 @@ def part_from_lines(chain: Chain, sheet: Sheet, lines: list[Line], shift: float)
     """For a page on which the model found no table. Returns the lines that it took too."""
     lanes: list[Lane] = [lane.moved(shift) for lane in chain.parts[-1].lanes]
     header, edge, taken = list[Row](), None, list[Line]()
-    for count in range(min(4, len(lines)), 0, -1):
-        rows = [line_to_row(line, lanes, sheet) for line in lines[:count]]
-        if chain.header and is_same_header(rows, chain.header, set()):
-            header, edge, taken = rows, lines[count - 1].bottom, lines[:count]
+    known = {word for row in chain.header for word in plain(row.text).split()}
+    may_repeat = any(word in known for line in lines[:4] for word in plain(line.text).split())
+    opening = [line_to_row(line, lanes, sheet) for line in lines[: 4 * may_repeat]]
+    for count in range(len(opening), 0, -1):
+        if is_same_header(opening[:count], chain.header, set()):
+            header, edge, taken = opening[:count], lines[count - 1].bottom, lines[:count]
             break
     found = lines_to_rows(lines[len(taken) :], lanes, sheet, edge, with_text=True)
     part = Part(
@@ -42,7 +44,7 @@ def part_from_lines(chain: Chain, sheet: Sheet, lines: list[Line], shift: float)
 
 def lower_from_lines(chain: Chain, sheet: Sheet, around: Surroundings) -> Part | None:
     upper, lines = chain.parts[-1], around.after_furniture()
-    if not lines or not upper.lanes:
+    if not (lines and upper.lanes and sheet.is_free(lines[:1], fragment_rows=0)):
         return None
     ends = [sheet.boxes[line.phrases[-1][-1]][2] - upper.lanes[-1].right for line in lines[:4] if len(line.phrases) > 1]
     options = [part_from_lines(chain, sheet, lines, shift) for shift in (0, *ends)]

@@ -141,6 +141,7 @@ class Sheet:
     layout: Layout
     result: PageResult
     parts: dict[int, Part] = field(default_factory=dict)
+    lines_without: dict[frozenset[int], list[Line]] = field(default_factory=dict)  # each pair of parts asks again
     continuing: Table | None = None  # its table that goes on from the page before
 
     @cached_property
@@ -168,8 +169,10 @@ class Sheet:
     def lines(self, part: Part | None = None) -> list[Line]:
         """The level text that is not in the part."""
         taken = {word for placed in part.cells() for word in placed.cell.words or ()} if part else set()
+        if (key := frozenset(taken)) in self.lines_without:
+            return self.lines_without[key]
         order = self.layout.order[self.upright.angles[self.layout.order] == 0].tolist()
-        lines = []
+        lines = self.lines_without[key] = []
         for _, group in groupby((word for word in order if word not in taken), self.layout.lines.__getitem__):
             words = list(group)
             phrases = [list(phrase) for _, phrase in groupby(words, self.phrases.__getitem__)]

@@ -64,6 +64,7 @@ def plain(text: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
+@lru_cache(maxsize=2048)
 def gist(text: str) -> str:
     """What stays the same from page to page."""
     text = plain(text)
