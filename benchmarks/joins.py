@@ -7,6 +7,8 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from pathlib import Path
 
+from checks import print_row
+
 import spatial_modernbert
 from spatial_modernbert import Document
 from spatial_modernbert.training.generator import draw_pdf
@@ -55,10 +57,6 @@ def score(document: Document, truth: LongDocument) -> Counter[str]:
         right_amounts=(right := count_in_order([*amounts], [*truth.amounts])),
         false_amounts=len(amounts) - right,
     )
-
-
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def shares(counts: Counter[str]) -> list[object]:

@@ -6,6 +6,7 @@ from itertools import zip_longest
 
 from rich.cells import cell_len
 
+from ..inference.cell_words import holds_figure
 from ..inference.document import Document, Table
 from ..inference.headers import Outline
 from .grids import indented_rows
@@ -21,14 +22,10 @@ def harmless(text: str) -> str:
     )
 
 
-def is_figure(text: str) -> bool:
-    return sum(map(str.isalpha, text)) <= sum(map(str.isdigit, text)) / 2
-
-
 def right_aligned(rows: list[list[str]], header_rows: int) -> list[bool]:
     """For each column, whether most of its body is figures."""
     bodies = ([text for text in column[header_rows:] if text] for column in zip(*rows, strict=True))
-    return [2 * sum(map(is_figure, body)) > len(body) for body in bodies]
+    return [2 * sum(map(holds_figure, body)) > len(body) for body in bodies]
 
 
 def indent_of(text: str) -> int:
@@ -40,7 +37,7 @@ def column_widths(columns: list[list[str]], header_rows: int, room: int) -> list
 
     def unbroken(text: str, row: int) -> int:
         longest_word = max(map(cell_len, text.split()), default=0)
-        return cell_len(text) if row >= header_rows and is_figure(text) else indent_of(text) + longest_word
+        return cell_len(text) if row >= header_rows and holds_figure(text) else indent_of(text) + longest_word
 
     least = [max(1, *(unbroken(text, row) for row, text in enumerate(column))) for column in columns]
     most = [max(map(cell_len, column)) for column in columns]

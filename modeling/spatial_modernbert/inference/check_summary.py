@@ -10,7 +10,7 @@ from itertools import combinations, product
 from .check_bills import Bill
 from .check_figures import ZERO, percentages, position, readings, shown, step
 from .check_outcomes import Places, anchors
-from .document import Cell, KeyValue, Span
+from .document import SUM_ROLES, Cell, KeyValue, Span
 
 SUMS = ("subtotal", "total_amount", "amount_due")
 CHARGES = ("discount", "shipping")
@@ -129,7 +129,7 @@ class Summary:
             if isinstance(term.span, Cell) and (home := self.places.cell_of(term.span)) and home[0] in homes:
                 (table, cell), first, last = home, homes[home[0]][0], homes[home[0]][-1]
                 has_price = any(other.label == "unit_price" for other in self.places.row_of(cell))
-                is_sum = self.places.tables[table].row_roles[cell.row] in ("total", "carried")
+                is_sum = self.places.tables[table].row_roles[cell.row] in SUM_ROLES
                 if cell.col == last.col and not is_sum and (has_price or first.row < cell.row < last.row):
                     dropped.append(term)
         return dropped

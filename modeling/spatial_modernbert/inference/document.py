@@ -12,6 +12,7 @@ from typing import Any
 from .headers import Outline
 
 FORMAT_VERSION = 1
+SUM_ROLES = ("total", "carried")  # of rows that repeat the figures of others
 OPTIONAL_KEYS = frozenset(["words", "key_words", "boxes", "angles", "merged"])  # left out of the JSON where null
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from .document import Cell, Table
+from .document import SUM_ROLES, Cell, Table
 from .frame_columns import (
     Value,
     figure_or_text,
@@ -20,8 +20,6 @@ from .frame_columns import (
 from .headers import PATH_MARK, Outline, rows_of
 
 Path = tuple[str, ...]
-
-SUM_ROLES = ("total", "carried")
 
 
 def table_to_text_frame(table: Table) -> Any:

@@ -108,10 +108,10 @@ def is_line_item(item: dict[str, Span]) -> bool:
 
 def add_own_codes(items: Sequence[list[FoundSpan]], tables: Sequence[FoundTable], writer: SpanWriter) -> None:
     """An item that has only a barcode gains the code in its row that stands under an article's number."""
-    owners = {word: (parts, part) for parts in items for part in parts for word in part.words}
+    owners = {word: parts for parts in items for part in parts for word in part.words}
     barcoded = {
         word: parts
-        for word, (parts, _) in owners.items()
+        for word, parts in owners.items()
         if [own.words for own in parts if own.label == "item_code"] == [[word]]
         and BARCODE.fullmatch(writer.text([word]))
     }
