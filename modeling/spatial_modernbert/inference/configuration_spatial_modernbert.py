@@ -75,6 +75,8 @@ class SpatialModernBertConfig(ModernBertConfig):
     """
 
     model_type = "spatial_modernbert"
+    # A `Trainer` joins the other outputs of its batches along their second axis; these have their words on the third.
+    keys_to_ignore_at_inference = "link_queries link_keys span_queries span_keys last_hidden_state".split()
 
     format_version: int = FORMAT_VERSION
     positions: str = "tokens"

@@ -12,8 +12,10 @@ from typing import Any
 from .headers import Outline
 
 FORMAT_VERSION = 1
+UNNAMED = "the input"
 SUM_ROLES = ("total", "carried")  # of rows that repeat the figures of others
-OPTIONAL_KEYS = frozenset(["words", "key_words", "boxes", "angles", "merged"])  # left out of the JSON where null
+# Left out of the JSON where null.
+OPTIONAL_KEYS = frozenset(["words", "key_words", "boxes", "angles", "bold", "rules", "level", "merged"])
 
 
 @dataclass(kw_only=True)
@@ -128,6 +130,10 @@ class PageInfo(Record):
     words: list[str] | None = None
     boxes: list[list[float]] | None = None
     angles: list[int] | None = None
+    bold: list[bool] | None = None
+    rules: list[list[float]] | None = None
+    level: dict[str, list[list[float]]] | None = None
+    """Of a scan: its `boxes` and `rules` with the skew taken out, as the model reads them."""
 
 
 @dataclass(kw_only=True)
@@ -160,7 +166,7 @@ class Document(Record):
     @property
     def name(self) -> str:
         """What messages call it."""
-        return self.source or "the input"
+        return self.source or UNNAMED
 
     def spans(self) -> Iterator[Span]:
         """Each cell, key-value pair and part of a line item. A field is one of the pairs."""

@@ -22,7 +22,7 @@ from .losses import link_scores
 from .page import Array, Page
 from .span_edges import with_whole_spans
 from .strays import without_strays
-from .targets import RELATIONS, split_tags
+from .targets import COLUMN_TAGS, RELATIONS, ROW_TAGS, split_tags
 from .windows import Window, page_to_windows, stitch_all
 
 FIELD_STRETCH = 2  # a field's meaning hangs on the whole page, so its windows are this much taller than a table's
@@ -36,7 +36,8 @@ class Findings:
     types: dict[str, float] = field(default_factory=dict)  # chance of each document type
     fields: FoundFields = field(default_factory=FoundFields)
     classes: Array | None = None  # [words, 1 + labels] chances, where the page has fields
-    titles: Array | None = None  # [words, TITLE_TAGS] chances
+    # [words, tags] chances from the heads "column" and "row" and, where they ran, "label" and "title".
+    tags: dict[str, Array] = field(default_factory=dict)
 
 
 def as_in_training(page: Page, config: Any) -> Page:
@@ -136,7 +137,7 @@ def add_fields(
             found = links_to_fields(part_chances, roles, reading.links, config.labels, reading.page)
             findings.fields.extend(found, window.words, counted & (reading.page.boxes[:, 3] <= end), reading.layout)
     if chances is not None:
-        findings.classes = tags_to_classes(chances)
+        findings.tags["label"], findings.classes = chances, tags_to_classes(chances)
         if "key_value" not in config.learnt_heads:
             findings.fields = tags_to_fields(chances, findings.tables, config.labels, page, layout)
         findings.fields = with_whole_spans(findings.fields, findings.classes[:, 0], page, layout)
@@ -152,14 +153,17 @@ def find(model: Any, processor: Any, page: Page, layout: Layout) -> Findings:
 
     findings, parts, has_fields = Findings([], np.zeros(len(page.words))), [], False
     windows, states, owners = page_to_windows(page), [], []
-    findings.titles = np.zeros((len(page.words), len(TITLE_TAGS))) if "cells" in model.config.learnt_heads else None
+    has_cells = "cells" in model.config.learnt_heads
+    heads = {"column": COLUMN_TAGS, "row": ROW_TAGS} | ({"title": TITLE_TAGS} if has_cells else {})
+    findings.tags = {head: np.zeros((len(page.words), len(names))) for head, names in heads.items()}
     for reading, window, end in zip(read(windows), windows, window_ends(windows), strict=True):
         found, in_header = reading.tables()
         parts.append(window.onto_page(found))
         counted = reading.page.boxes[:, 3] > window.seam
         findings.in_header[window.words[counted]] = in_header[counted]
-        if findings.titles is not None:
-            findings.titles[window.words[counted]] = reading.chances("title")[counted]
+        for head, chances in findings.tags.items():
+            chances[window.words[counted]] = reading.chances(head)[counted]
+        if has_cells:
             hidden, words = reading.states(counted & (reading.page.boxes[:, 3] <= end))
             states.append(hidden)
             owners.append(window.words[words])

@@ -138,6 +138,16 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
     def set_input_embeddings(self, value: nn.Module) -> None:
         self.model.set_input_embeddings(value)
 
+    @torch.no_grad()
+    def set_labels(self, labels: Sequence[str]) -> None:
+        """Resize the label head. Labels that it knows keep their weights, and new ones start as unlikely."""
+        old, known, tags = self.label_head[-1], tag_names(self.config.labels or []), tag_names(labels)
+        new = nn.Linear(old.weight.shape[1], len(tags), device=self.device, dtype=self.dtype)
+        # As the mean of the known tags, a new one can never be the likeliest.
+        for weight, earlier in ((new.weight, old.weight), (new.bias, old.bias)):
+            weight.copy_(torch.stack([earlier[known.index(tag)] if tag in known else earlier.mean(0) for tag in tags]))
+        self.label_head[-1], self.config.labels = new, list(labels)
+
     def encode_words(
         self, input_ids: Tensor, word_ids: Tensor, present: Tensor, anchors: Tensor, *features: Any
     ) -> Tensor:
@@ -218,6 +228,8 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
         table_tags = {"column": column_labels, "row": row_labels} | (
             {"title": title_labels} if config.cell_size else {}
         )
+        if not with_fields:
+            labels = label_hints = pair_labels = None
         tags = {name: value for name, value in ({"label": labels} | table_tags).items() if value is not None}
         if config.positions == "tokens":
             embedded = self.model.embeddings.tok_embeddings(input_ids) + self.spatial(bbox)

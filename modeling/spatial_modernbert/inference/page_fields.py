@@ -88,7 +88,7 @@ def findings_to_result(
     add_own_codes(rows, findings.tables, writer)
     items = list(filter(is_line_item, (parts_to_item(parts, writer) for parts in rows)))
     pairs = list(map(writer.pair, found))
-    tables = found_to_tables(findings.tables, findings.in_header, page, upright, layout, findings.titles)
+    tables = found_to_tables(findings.tables, findings.in_header, page, upright, layout, findings.tags.get("title"))
     if findings.classes is not None:
         items = without_totals(items, tables)
         label_tables(tables, findings.classes, labels, pairs, items)

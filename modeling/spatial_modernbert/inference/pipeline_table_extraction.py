@@ -13,9 +13,9 @@ from transformers import Pipeline
 
 from .checks import run_checks
 from .configuration_spatial_modernbert import TASK
-from .document import Document, PageInfo
+from .document import UNNAMED, Document, PageInfo
 from .fields import finish
-from .finding import find
+from .finding import Findings, find
 from .join_parts import Sheet
 from .joining import Joiner
 from .layout import page_to_layout
@@ -30,6 +30,7 @@ from .values import Evidence
 OPTIONS = ("pages", "join", "words", "password")
 
 Progress = Callable[[Sequence[int]], Iterable[int]]  # wraps the page indices, as tqdm does
+Watch = Callable[[Page, Findings], None]  # is shown what the model said of each page that has words
 
 
 class UnreadableInputWarning(UserWarning):
@@ -95,28 +96,37 @@ class TableExtractionPipeline(Pipeline):
         words: bool = False,
         password: str | None = None,
         progress: Progress = iter,
+        watch: Watch | None = None,
     ) -> Document:
         """Raises InputError if no page can be read."""
-        document, ranges = Document(source=source_name(source), pages=[], tables=[]), parse_pages(pages)
-        evidence = Evidence()
+        name, ranges = source_name(source), parse_pages(pages)
         try:
             with open_pages(source, password) as all_pages:
-                joiner = Joiner(len(all_pages), join=join)
-                for index in progress(page_indices(ranges, len(all_pages))):
-                    page = all_pages[index]
-                    document.pages.append(page_info(page, words))
-                    if not page.words:
-                        joiner.skip(page)
-                        continue
-                    state = self.preprocess(page)
-                    evidence.observe([page.words[word] for word in state["layout"].order.tolist()])
-                    result = self.postprocess(self._forward(state))
-                    joiner.add(Sheet(page, state["upright"], state["layout"], result))
+                chosen = (all_pages[index] for index in progress(page_indices(ranges, len(all_pages))))
+                document = self.pages_to_document(chosen, len(all_pages), join=join, words=words, watch=watch)
         except InputError as error:
-            raise InputError(f"{document.name}: {error}") from error
+            raise InputError(f"{name or UNNAMED}: {error}") from error
+        document.source = name
         if all(page.text_source is None for page in document.pages):
             others = len(document.pages) - 1
             raise InputError(page_errors(document)[0] + f". None of the {others + 1} pages can be read" * bool(others))
+        return document
+
+    def pages_to_document(
+        self, pages: Iterable[Page], count: int, *, join: bool = True, words: bool = False, watch: Watch | None = None
+    ) -> Document:
+        """`count` is the number of pages in their file."""
+        document, evidence, joiner = Document(source=None, pages=[], tables=[]), Evidence(), Joiner(count, join=join)
+        for page in pages:
+            document.pages.append(page_info(page, words))
+            if not page.words:
+                joiner.skip(page)
+                continue
+            state = self._forward(self.preprocess(page))
+            if watch:
+                watch(page, state["findings"])
+            evidence.observe([page.words[word] for word in state["layout"].order.tolist()])
+            joiner.add(Sheet(page, state["upright"], state["layout"], self.postprocess(state)))
         fill_document(document, joiner.finish(), evidence)
         if not words:
             drop_word_indices(document)
@@ -165,5 +175,12 @@ def page_info(page: Page, with_words: bool) -> PageInfo:
     info = PageInfo(page=page.number, width=width, height=height, text_source=page.text_source, error=page.error)
     if not with_words:
         return info
-    angles = page.angles.tolist() if page.angles.any() else None
-    return replace(info, words=page.words, boxes=rounded(page.boxes, page), angles=angles)
+    return replace(
+        info,
+        words=page.words,
+        boxes=rounded(page.boxes, page),
+        angles=page.angles.tolist() if page.angles.any() else None,
+        bold=None if page.bold is None else page.bold.tolist(),
+        rules=rounded(page.rules, page) or None,
+        level=page.level and {"boxes": rounded(page.level.boxes, page), "rules": rounded(page.level.rules, page)},
+    )
