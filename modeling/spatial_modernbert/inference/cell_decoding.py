@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 
 from .cell_features import CAPTION, COLUMN_HEADER, CONTENT, KINDS, PageCells
-from .grid import FoundTable, best_header_end
+from .grid import FAINTEST, FoundTable, best_header_end
 from .page import Array, Page
 from .targets import OUTSIDE
 from .unit_notes import is_bare_unit
@@ -43,14 +43,31 @@ def chances_to_kinds(table: FoundTable, chances: Array) -> Array:
     return np.where(in_header, kinds, np.where(heads, COLUMN_HEADER, np.where(kinds == COLUMN_HEADER, CONTENT, kinds)))
 
 
+def scores_to_chances(scores: Array, pairs: Array, count: int) -> tuple[Array, Array]:
+    """The chance of each pair, and of each cell's having no parent, whose score is 0."""
+    odds = np.exp(scores.clip(max=50))
+    totals = 1 + np.bincount(pairs[:, 0], odds, count)
+    return odds / totals[pairs[:, 0]], 1 / totals
+
+
 def scores_to_parents(scores: Array, pairs: Array, count: int) -> tuple[Array, Array]:
-    """Each cell's likeliest parent or OUTSIDE, whose score is 0, and the chance of that choice."""
-    children, odds = pairs[:, 0], np.exp(scores.clip(max=50))
-    best, parents = np.ones(count), np.full(count, OUTSIDE)
-    np.maximum.at(best, children, odds)
-    won = odds == best[children]
+    """Each cell's likeliest parent or OUTSIDE, and the chance of that choice."""
+    chances, best = scores_to_chances(scores, pairs, count)
+    children, parents = pairs[:, 0], np.full(count, OUTSIDE)
+    np.maximum.at(best, children, chances)
+    won = chances == best[children]
     parents[children[won]] = pairs[won, 1]
-    return parents, best / (1 + np.bincount(children, odds, count))
+    return parents, best
+
+
+def scores_to_choices(scores: Array, pairs: Array, places: Array) -> list[dict[int | None, float]]:
+    """For each cell, the chances of no parent and of its candidates, by their `places` in their table."""
+    chances, of_none = scores_to_chances(scores, pairs, len(places))
+    choices: list[dict[int | None, float]] = [{None: chance} for chance in of_none.tolist()]
+    likely = chances >= FAINTEST
+    for (child, parent), chance in zip(pairs[likely].tolist(), chances[likely].tolist(), strict=True):
+        choices[child][int(places[parent])] = chance
+    return choices
 
 
 def with_trees(tables: list[FoundTable], heads: Any, hidden: Tensor, words: Array, page: Page) -> list[FoundTable]:
@@ -71,8 +88,9 @@ def with_trees(tables: list[FoundTable], heads: Any, hidden: Tensor, words: Arra
     for table, own in zip(tables, numbers, strict=True):
         kinds[own] = chances_to_kinds(table, chances[own])
     pairs, features = cells.pairs(kinds)
-    scores = heads.score_pairs(embedded, batch(pairs), batch(features))[0].float().cpu().numpy()
-    parents, sure = scores_to_parents(scores.astype(float), pairs, len(cells))
+    scores = heads.score_pairs(embedded, batch(pairs), batch(features))[0].float().cpu().numpy().astype(float)
+    parents, sure = scores_to_parents(scores, pairs, len(cells))
+    choices = scores_to_choices(scores, pairs, cells.index)
     return [
         [
             replace(
@@ -80,6 +98,8 @@ def with_trees(tables: list[FoundTable], heads: Any, hidden: Tensor, words: Arra
                 kind=KINDS[kinds[number]],
                 parent=None if parents[number] == OUTSIDE else int(cells.index[parents[number]]),
                 confidence=min(cell.confidence, float(sure[number])),
+                kind_chances=dict(zip(KINDS, chances[number].tolist(), strict=True)),
+                parent_chances=choices[number],
             )
             for cell, number in zip(table, own.tolist(), strict=True)
         ]

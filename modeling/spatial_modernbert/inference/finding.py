@@ -38,6 +38,8 @@ class Findings:
     classes: Array | None = None  # [words, 1 + labels] chances, where the page has fields
     # [words, tags] chances from the heads "column" and "row" and, where they ran, "label" and "title".
     tags: dict[str, Array] = field(default_factory=dict)
+    in_table: Array = field(default_factory=lambda: np.zeros(0))  # [words] chance of being in a table
+    field_chance: float = 0.0  # that the page has pairs or line items
 
 
 def as_in_training(page: Page, config: Any) -> Page:
@@ -92,6 +94,12 @@ class Reading:
 
         return chances
 
+    def in_table(self) -> Array:
+        """The chance for each word."""
+        if "links" in self.config.learnt_heads:
+            return self.output["flag_logits"][0, :, 0].float().sigmoid().cpu().numpy()
+        return 1 - self.chances("column")[:, 0]
+
     def tables(self) -> tuple[list[FoundTable], Array]:
         """The tables, and the chance that each word is in a header row."""
         rows = self.chances("row")
@@ -111,10 +119,10 @@ class Reading:
             zip(self.config.document_types, self.output["page_logits"][0, :-1].float().softmax(0).tolist(), strict=True)
         )
 
-    def may_have_fields(self) -> bool:
+    def field_chance(self) -> float:
         if "label" not in self.config.learnt_heads or "page_logits" not in self.output:
-            return "label" in self.config.learnt_heads
-        return bool(self.output["page_logits"][0, -1].sigmoid() > LEAST_FIELD_CHANCE)
+            return float("label" in self.config.learnt_heads)
+        return float(self.output["page_logits"][0, -1].sigmoid())
 
 
 def window_ends(windows: list[Window]) -> list[float]:
@@ -151,7 +159,7 @@ def find(model: Any, processor: Any, page: Page, layout: Layout) -> Findings:
         for window in windows:
             yield Reading(model, processor, page.select(window.words), layout if len(windows) == 1 else None)
 
-    findings, parts, has_fields = Findings([], np.zeros(len(page.words))), [], False
+    findings, parts = Findings([], np.zeros(len(page.words)), in_table=np.zeros(len(page.words))), []
     windows, states, owners = page_to_windows(page), [], []
     has_cells = "cells" in model.config.learnt_heads
     heads = {"column": COLUMN_TAGS, "row": ROW_TAGS} | ({"title": TITLE_TAGS} if has_cells else {})
@@ -161,13 +169,15 @@ def find(model: Any, processor: Any, page: Page, layout: Layout) -> Findings:
         parts.append(window.onto_page(found))
         counted = reading.page.boxes[:, 3] > window.seam
         findings.in_header[window.words[counted]] = in_header[counted]
+        findings.in_table[window.words[counted]] = reading.in_table()[counted]
         for head, chances in findings.tags.items():
             chances[window.words[counted]] = reading.chances(head)[counted]
         if has_cells:
             hidden, words = reading.states(counted & (reading.page.boxes[:, 3] <= end))
             states.append(hidden)
             owners.append(window.words[words])
-        findings.types, has_fields = findings.types or reading.types(), has_fields or reading.may_have_fields()
+        findings.types = findings.types or reading.types()
+        findings.field_chance = max(findings.field_chance, reading.field_chance())
     tables = stitch_all(parts, windows, page)
     for repair in (without_strays, with_stacks_split, with_signs_joined):
         tables = [repair(table, page) for table in tables]
@@ -175,7 +185,7 @@ def find(model: Any, processor: Any, page: Page, layout: Layout) -> Findings:
     if states:
         seen = as_in_training(page, model.config)
         findings.tables = with_trees(findings.tables, model.cell_heads, torch.cat(states), np.concatenate(owners), seen)
-    if has_fields:
+    if findings.field_chance > LEAST_FIELD_CHANCE:
         taller = page_to_windows(page, FIELD_STRETCH)
         add_fields(findings, [reading] if len(windows) == 1 else read(taller), taller, page, layout)
     return findings

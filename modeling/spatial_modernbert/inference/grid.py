@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from .page import Array
 from .targets import close_up_lanes
+
+FAINTEST = 0.001  # the least chance that is kept of an answer that was not chosen
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class FoundCell:
     confidence: float
     kind: str | None = None
     parent: int | None = None  # an index into its table
+    kind_chances: dict[str, float] | None = field(default=None, compare=False)
+    parent_chances: dict[int | None, float] | None = field(default=None, compare=False)
 
 
 FoundTable = list[FoundCell]
