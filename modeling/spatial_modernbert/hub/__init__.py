@@ -1,0 +1,1 @@
+"""Repos for the Hugging Face Hub: their cards, folders and upload."""
