@@ -6,9 +6,15 @@ Figures are read here without the product's parser, so that its faults cannot hi
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from itertools import accumulate
 from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from .table_scores import as_printed, letters_and_digits
 
@@ -79,5 +85,60 @@ def is_match(label: str, got: Span | None, expected: Span, marks: str) -> bool:
         if wanted:  # the reference is ambiguous, so only the same print can vouch for a value
             return bool(said) and said <= wanted == possible_numbers(got["text"], marks)
         return bool(ours) and as_printed(got["text"]).casefold() == as_printed(expected["text"]).casefold()
+    if got.get("value_type") == "date" and str(got.get("value")) == expected["text"]:  # it is listed as an ISO date
+        return True
     dates = {str(span["value"]) for span in (got, expected) if span.get("value_type") == "date" and span.get("value")}
     return bool(ours) and ours == theirs and len(dates) < 2
+
+
+def find_within(needles: Sequence[str], texts: Sequence[str]) -> Iterator[tuple[int, int]]:
+    """The indices of each needle and each text that contains it. Neither holds white space."""
+    joined, ends = " ".join(texts), list(accumulate(len(text) + 1 for text in texts))
+    for index, needle in enumerate(needles):
+        start = 0
+        while needle and (place := joined.find(needle, start)) >= 0:
+            yield index, (holder := bisect_right(ends, place))
+            start = ends[holder]
+
+
+def span_to_keys(span: Span, marks: str) -> set[Hashable]:
+    """Two spans can only match if they share one of these, unless they are names."""
+    keys = {comparable(span["text"]), comparable(str(span.get("value") or span["text"]))}
+    try:
+        return {*keys, *span_to_numbers(span, marks)}
+    except ArithmeticError:  # a value that has no type and is no number
+        return {*keys}
+
+
+def matching_pairs(label: str, got: Sequence[Span], expected: Sequence[Span], marks: str) -> Iterator[tuple[int, int]]:
+    """Indices of each expected span and each span that matches it, without trying every pair."""
+    if NAME_LABEL.fullmatch(label):
+        ours, theirs = ([comparable(span["text"]) for span in spans] for spans in (got, expected))
+        yield from find_within(theirs, ours)
+        yield from ((row, col) for col, row in find_within(ours, theirs))
+        return
+    holders = defaultdict(list)
+    for col, span in enumerate(got):
+        for key in span_to_keys(span, marks):
+            holders[key].append(col)
+    for row, span in enumerate(expected):
+        candidates = {col for key in span_to_keys(span, marks) for col in holders[key]}
+        yield from ((row, col) for col in candidates if is_match(label, got[col], span, marks))
+
+
+def distinct_spans(spans: Sequence[Span | None]) -> tuple[list[Span], list[int]]:
+    """The spans that differ in what matching reads, and where each span is among them: -1 for None."""
+    keys = [
+        span and tuple((name, span[name]) for name in ("text", "value", "value_type") if name in span) for span in spans
+    ]
+    places = {key: place for place, key in enumerate(dict.fromkeys(key for key in keys if key))}
+    return [dict(key) for key in places], [places[key] if key else -1 for key in keys]
+
+
+def match_all(label: str, got: Sequence[Span | None], expected: Sequence[Span | None], marks: str) -> NDArray[np.bool_]:
+    """[expected, got] answers of `is_match`."""
+    (ours, cols), (theirs, rows) = distinct_spans(got), distinct_spans(expected)
+    matches = np.zeros((len(theirs) + 1, len(ours) + 1), bool)
+    for pair in matching_pairs(label, ours, theirs, marks):
+        matches[pair] = True
+    return matches[rows][:, cols]

@@ -11,7 +11,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from scipy.optimize import linear_sum_assignment
 
-from .field_matching import Span, decimal_marks, is_match
+from .field_matching import Span, decimal_marks, is_match, match_all
 from .tag_scores import counts_to_scores, paired
 
 Record = Mapping[str, Any]
@@ -52,10 +52,12 @@ def judge(got: Spans, expected: Spans, marks: str) -> list[Verdict]:
 def pair_items(got: list[Spans], expected: list[Spans], marks: str) -> dict[int, int]:
     """Listed item to predicted item, one to one: as many whole items as can be, and then as many values."""
     worth = np.zeros((len(expected), len(got)))
-    for row, col in np.ndindex(len(expected), len(got)):
-        share = fmean(verdict.right for verdict in judge(got[col], expected[row], marks))
-        worth[row, col] = len(expected) + 1 if share == 1 else share
-    return {row: col for row, col in zip(*linear_sum_assignment(worth, maximize=True), strict=True) if worth[row, col]}
+    for label in {label for item in expected for label in item}:
+        worth += match_all(label, [item.get(label) for item in got], [item.get(label) for item in expected], marks)
+    worth /= np.reshape(list(map(len, expected)), (-1, 1))
+    worth[worth == 1] = len(expected) + 1
+    worth *= -1  # in place, as maximising would copy it
+    return {row: col for row, col in zip(*linear_sum_assignment(worth), strict=True) if worth[row, col]}
 
 
 def compare(predictions: Sequence[Record], references: Sequence[Record]) -> Iterator[Comparison]:
@@ -68,12 +70,13 @@ def compare(predictions: Sequence[Record], references: Sequence[Record]) -> Iter
         said = list(map(to_spans, prediction.get("line_items") or [])) if listed else []
         marks = decimal_marks(pair for spans in (expected, *listed) for pair in spans.items())
         partners = pair_items(said, listed, marks)
+        taken = set(partners.values())
         yield Comparison(
             reference.get("id") or reference.get("source") or index,
             judge(got, expected, marks),
             [judge(said[partners[row]] if row in partners else {}, item, marks) for row, item in enumerate(listed)],
             len(said),
-            [item for col, item in enumerate(said) if col not in partners.values()],
+            [item for col, item in enumerate(said) if col not in taken],
         )
 
 
@@ -90,7 +93,10 @@ def score_fields(predictions: Sequence[Record], references: Sequence[Record]) ->
     Value accuracy is over the fields that were found, and the other field scores are over all that are listed. An item
     is right when all its listed values are. Where no reference lists fields, or items, only their count is returned.
     """
-    comparisons = list(compare(predictions, references))
+    return comparisons_to_scores(list(compare(predictions, references)))
+
+
+def comparisons_to_scores(comparisons: Sequence[Comparison]) -> dict[str, Any]:
     fields = [verdict for comparison in comparisons for verdict in comparison.fields]
     items = [all(verdict.right for verdict in item) for comparison in comparisons for item in comparison.items]
     scores: dict[str, Any] = {"fields": len(fields), "line_items": len(items)}

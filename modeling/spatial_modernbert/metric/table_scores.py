@@ -6,13 +6,15 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Any
 
 from scipy.optimize import linear_sum_assignment
 
-from .teds import ScoredCell, teds
+from .tag_scores import judged_scores, paired
+from .teds import ScoredCell, cells_to_tree, teds, without_text
 
+Record = Mapping[str, Any]
 Relations = Counter[tuple[str, str, str]]
 
 
@@ -29,7 +31,7 @@ def letters_and_digits(text: str) -> str:
     return "".join(filter(str.isalnum, folded)) or ("" if is_blank else "-")
 
 
-def table_to_cells(table: Mapping[str, Any], normalise: Callable[[str], str]) -> list[ScoredCell]:
+def table_to_cells(table: Record, normalise: Callable[[str], str]) -> list[ScoredCell]:
     cells = (
         ScoredCell(c["row"], c["col"], c.get("row_span", 1), c.get("col_span", 1), normalise(c["text"] or ""))
         for c in table["cells"]
@@ -64,48 +66,80 @@ def pair_tables(predicted: list[list[ScoredCell]], true: list[list[ScoredCell]])
     return list(zip(*linear_sum_assignment(shared, maximize=True), strict=True))
 
 
+def count_exact(predicted: list[list[ScoredCell]], true: list[list[ScoredCell]]) -> dict[str, int]:
+    """Of one record: relations, exact tables, and whether all is exact."""
+    relations, tables = [], []
+    for side in (predicted, true):
+        own = list(map(cells_to_relations, side))
+        relations.append(Counter(chain.from_iterable(table.elements() for table in own)))
+        # The texts as well, because a cell with no neighbour is in no relation.
+        texts = (frozenset(cell.text for cell in cells) for cells in side)
+        tables.append(Counter(zip((frozenset(table.items()) for table in own), texts, strict=True)))
+    return {
+        "right": (relations[0] & relations[1]).total(),
+        "said": relations[0].total(),
+        "wanted": relations[1].total(),
+        "tables": len(true),
+        "exact": (tables[0] & tables[1]).total(),
+        "documents": bool(predicted or true),
+        "exact_documents": bool(true) and tables[0] == tables[1],
+    }
+
+
+def count_tables(
+    predictions: Sequence[Record], references: Sequence[Record], normalise: Callable[[str], str], with_teds: bool
+) -> Counter[str]:
+    """Counts, and sums of TEDS."""
+    counts: Any = Counter()
+    for prediction, reference in paired(predictions, references):
+        predicted, true = (
+            [table_to_cells(table, normalise) for table in side["tables"]] for side in (prediction, reference)
+        )
+        counts.update(count_exact(predicted, true))
+        shapes = ["complex" if any(c.row_span * c.col_span > 1 for c in cells) else "simple" for cells in true]
+        counts.update(shapes)
+        counts["teds_tables"] += max(len(predicted), len(true))
+        for ours, theirs in pair_tables(predicted, true) if with_teds else ():
+            trees = cells_to_tree(predicted[ours]), cells_to_tree(true[theirs])
+            for name, similarity in (("teds", teds(*trees)), ("teds_structure", teds(*map(without_text, trees)))):
+                counts.update({name: similarity, f"{name}_{shapes[theirs]}": similarity})
+    return counts
+
+
+def judge_tables(
+    predictions: Sequence[Record], references: Sequence[Record], normalise: Callable[[str], str], with_teds: bool
+) -> dict[str, float]:
+    """Every table measure that has something to judge."""
+    counts = count_tables(predictions, references, normalise, with_teds)
+    if not counts["documents"]:
+        return {}
+    shares = {
+        name + shape: (name + shape, whole)
+        for name in ("teds", "teds_structure") * with_teds
+        for shape, whole in (("", "teds_tables"), ("_simple", "simple"), ("_complex", "complex"))
+    } | {"exact_tables": ("exact", "tables"), "exact_documents": ("exact_documents", "documents")}
+    return {
+        **{name: counts[part] / counts[whole] for name, (part, whole) in shares.items() if counts[whole]},
+        **judged_scores(counts["right"], counts["said"], counts["wanted"], "adjacency_"),
+        "tables": counts["tables"],
+        "simple_tables": counts["simple"],
+        "complex_tables": counts["complex"],
+        "table_documents": int(counts["documents"]),
+    }
+
+
 def score_tables(
-    predictions: Sequence[Mapping[str, Any]],
-    references: Sequence[Mapping[str, Any]],
+    predictions: Sequence[Record],
+    references: Sequence[Record],
     *,
     normalise: Callable[[str], str] = as_printed,
     with_teds: bool = True,
 ) -> dict[str, float]:
-    """Score Documents or annotated pages, of which only `tables` is read. Every score is from 0 to 1.
+    """The main table measures of Documents or annotated pages, of which only `tables` is read. All are always given.
 
-    A table is exact when its adjacency relations are those of a predicted table. TEDS is the mean over all tables,
-    where one that is missed or invented scores 0.
+    With nothing to divide by, a score is perfect only if there was nothing to find and nothing was said.
     """
-    if len(predictions) != len(references):
-        raise ValueError(f"there are {len(predictions)} predictions but {len(references)} references")
-    counts: dict[str, float] = defaultdict(float)
-    for prediction, reference in zip(predictions, references, strict=True):
-        predicted, true = (
-            [table_to_cells(table, normalise) for table in side["tables"]] for side in (prediction, reference)
-        )
-        said, wanted = (list(map(cells_to_relations, tables)) for tables in (predicted, true))
-        all_said, all_wanted = sum(said, Relations()), sum(wanted, Relations())
-        counts["right"] += (all_said & all_wanted).total()
-        counts["said"] += all_said.total()
-        counts["wanted"] += all_wanted.total()
-        counts["tables"] += len(true)
-        for relations in wanted:
-            if relations in said:
-                said.remove(relations)
-                counts["exact"] += 1
-        if with_teds:
-            counts["teds"] += sum(teds(predicted[ours], true[theirs]) for ours, theirs in pair_tables(predicted, true))
-            counts["teds_tables"] += max(len(predicted), len(true))
-
-    def share(part: float, whole: float) -> float:
-        """With nothing to divide by, the score is perfect only if there was nothing to find and nothing was said."""
-        return part / whole if whole else float(not counts["said"] and not counts["wanted"])
-
-    scores = {
-        "adjacency_f1": share(2 * counts["right"], counts["said"] + counts["wanted"]),
-        "adjacency_precision": share(counts["right"], counts["said"]),
-        "adjacency_recall": share(counts["right"], counts["wanted"]),
-        "exact_tables": share(counts["exact"], counts["tables"]),
-        "tables": int(counts["tables"]),
-    }
-    return scores | ({"teds": share(counts["teds"], counts["teds_tables"])} if with_teds else {})
+    scores = judge_tables(predictions, references, normalise, with_teds)
+    names = ["adjacency_f1", "adjacency_precision", "adjacency_recall", "exact_tables", *["teds"] * with_teds]
+    default = float("adjacency_f1" not in scores)
+    return {name: scores.get(name, default) for name in names} | {"tables": scores.get("tables", 0)}

@@ -24,6 +24,12 @@ def counts_to_scores(right: int, said: int, wanted: int, prefix: str = "") -> di
     }
 
 
+def judged_scores(right: int, said: int, wanted: int, prefix: str) -> dict[str, float]:
+    """There is no recall if there was nothing to find, and no score at all if nothing was said either."""
+    scores = counts_to_scores(right, said, wanted, prefix) if said or wanted else {}
+    return {name: share for name, share in scores.items() if wanted or name != f"{prefix}recall"}
+
+
 def score_tags(
     predictions: Sequence[Sequence[str]], references: Sequence[Sequence[str | None] | None]
 ) -> dict[str, float]:

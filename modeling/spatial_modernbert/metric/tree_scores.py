@@ -148,12 +148,6 @@ def score_trees(
     A true cell is found when a predicted one has its text and about its place. One that is not found is a miss, with
     its links and pairs, and an extra cell is a false alarm. A `kind`, `parent` or `caption` that a reference cell lacks
     is unlabelled, and a null `parent` or `caption` is none. A score with nothing to find in the references is left out.
-
-    Returns:
-        `cells_found` and `kind_accuracy`, as shares of the true cells; `kind_macro_f1`; `_precision`, `_recall` and
-        `_f1` of each kind, and of `column_link`, `row_link`, `caption_link` and `false_pair`; `pair_accuracy`,
-        `true_pair_f1` (a true pair is a column link) and `pair_macro_f1`; `title_accuracy`, by letters and digits;
-        and the counts `cells`, `column_links`, `row_links`, `caption_links` and `titles`.
     """
     counts: Counts = Counter()
     titles = []
@@ -172,6 +166,9 @@ def score_trees(
     for measure in (*KINDS, *LINKS, "false_pair"):
         if wanted := counts[measure, "wanted"]:
             scores |= counts_to_scores(counts[measure, "right"], counts[measure, "said"], wanted, f"{measure}_")
+    if scores["column_links"] or scores["row_links"]:
+        right, n_said, wanted = (counts["column_link", n] + counts["row_link", n] for n in ("right", "said", "wanted"))
+        scores |= counts_to_scores(right, n_said, wanted, "parent_")
     if scores["cells"]:
         scores |= {"cells_found": accuracy("found"), "kind_accuracy": accuracy(*KINDS)}
         scores["kind_macro_f1"] = fmean(scores[f"{kind}_f1"] for kind in KINDS if counts[kind, "wanted"])

@@ -1,0 +1,78 @@
+"""The text of each span, where it is left out or a correction has made it stale."""
+
+from __future__ import annotations
+
+import re
+
+from .field_matching import comparable
+from .record_checks import named_spans
+from .record_format import Malformed, Record
+from .table_scores import as_printed
+
+MOVED = 0.25  # word heights between a span's box and the hull of its words
+
+
+def spells(text: str, words: list[str]) -> bool:
+    """The text is in the words, and needs the first and the last of them."""
+    wanted, parts = as_printed(text), list(map(as_printed, words))
+    return wanted in "".join(parts) and all(wanted not in "".join(rest) for rest in (parts[1:], parts[:-1]))
+
+
+def was_moved(span: Record, page: Record) -> bool:
+    """Whoever corrects a span's words need not touch its box, which then shows what was done."""
+    if "bbox" not in span or "boxes" not in page:
+        return False
+    x0, y0, x1, y1 = zip(*(page["boxes"][word] for word in span["words"]), strict=True)
+    hull, height = (min(x0), min(y0), max(x1), max(y1)), abs(y1[0] - y0[0])
+    return any(abs(edge - own) > MOVED * height for edge, own in zip(hull, span["bbox"], strict=True))
+
+
+def fill_from_words(span: Record, page: Record) -> None:
+    """Also sets `printed`, the words' texts, and `from_words`."""
+    if span.get("key_words") and "key" not in span:
+        span["key"] = " ".join(page["words"][word] for word in span["key_words"])
+    if not span.get("words"):
+        return
+    words = span["printed"] = [page["words"][word] for word in span["words"]]
+    if "text" not in span:
+        span |= {"text": " ".join(words), "from_words": True}
+    elif was_moved(span, page) and not spells(span["text"], words):
+        span |= {"text": " ".join(words), "from_words": True, "value": None}
+    elif span.get("value") and as_printed(span["text"]) not in as_printed("".join(words)):
+        span["value"] = span["value"] if digits_agree(span) and span["value_type"] == "number" else None
+
+
+def digits_agree(span: Record) -> bool:
+    ours, theirs = (re.sub(r"[^0-9]", "", span[key]).strip("0") for key in ("text", "value"))
+    return ours == theirs
+
+
+def finish_text(span: Record, path: str, *, is_reference: bool) -> None:
+    """For a span whose words are not known."""
+    if "text" not in span and span.get("words") and "value" not in span:
+        if not path.startswith("entities"):
+            raise Malformed(f'{path} needs "text", as neither side has the page\'s "words" that it points at')
+        return
+    span.setdefault("text", span.get("value", ""))
+    is_figure = span.get("value_type") == "number" and span.get("value") and comparable(span["text"]).isdecimal()
+    if is_reference and is_figure and span["text"].isascii() and not digits_agree(span):
+        raise Malformed(f'{path} has the text "{span["text"]}" but the value "{span["value"]}". Correct or remove one')
+
+
+def is_trimmed(text: str, whole: str) -> bool:
+    """What it leaves out of the whole is a key or punctuation, and nothing of a figure."""
+    before, found, after = whole.partition(text)
+    return bool(found) and not (re.search(r"\d", text) and re.search(r"[\d(−–-]", before + after))
+
+
+def share_texts(record: Record, other: Record) -> None:
+    """Bare words say neither in which order they are read nor where a key that touches its value ends.
+
+    So a span that is only words takes the text of the other side's span of the same words, if that differs in no more.
+    """
+    twins = {(span.get("place"), "row" in span or span.get("label")): span for _, span in named_spans(other)}
+    for _, span in named_spans(record):
+        twin = span.get("from_words") and twins.get((span.get("place"), "row" in span or span.get("label")))
+        if twin and sorted(twin.get("printed", ())) == sorted(span["printed"]):
+            whole = " ".join(twin["printed"])
+            span["text"] = twin["text"] if "row" not in span and is_trimmed(twin["text"], whole) else whole
