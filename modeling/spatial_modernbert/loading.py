@@ -22,7 +22,7 @@ from .inference.pipeline_table_extraction import TableExtractionPipeline
 from .inference.processing_spatial_modernbert import SpatialModernBertProcessor
 
 CHECKPOINT = Path(__file__).parent / "checkpoint"
-REPO_NAME = re.compile(r"[\w-]+/[\w.-]+", re.ASCII)
+REPO_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
 
 
 @contextmanager
