@@ -137,5 +137,5 @@ def test_our_bfloat16_attention_agrees_with_pytorchs(tiny_model, processor, pres
 
 
 def test_a_checkpoint_from_a_later_format_is_refused():
-    with pytest.raises(ValueError, match="format version 4"):
-        SpatialModernBertConfig(format_version=4)
+    with pytest.raises(ValueError, match="format version 5"):
+        SpatialModernBertConfig(format_version=5)

@@ -12,7 +12,8 @@ if TYPE_CHECKING:
     from .pipeline_table_extraction import TableExtractionPipeline  # noqa: F401
     from .processing_spatial_modernbert import SpatialModernBertProcessor  # noqa: F401
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4  # the newest that this release reads
+USUAL_FORMAT = 3  # only spatial tables of other sizes need 4, so earlier releases still read every other model
 DOCUMENT_TYPES = ["invoice", "credit_note", "purchase_order", "receipt", "bank_statement", "other"]
 FIELD_LABELS = """
     invoice_number invoice_date due_date po_number po_date delivery_date payment_terms payment_reference currency
@@ -62,6 +63,9 @@ class SpatialModernBertConfig(ModernBertConfig):
     Args:
         positions: "tokens" gives each token a position and six embeddings of its box, as in the paper. "words" pools
             each word's tokens, adds smooth geometry and turns attention by the word's place on the page.
+        width_and_height: with token positions, whether the box's width and height have tables beside its four edges.
+        x_embedding_size: width of the tables for x0 and x1; the others share the rest. With 0, all are equally wide.
+        sinusoidal_start: whether those tables start as the Transformer's sines and cosines, and not as noise.
         link_size: width of each link head, or 0 for none. Without link heads, tables are decoded from the tags.
         spelling_size: width of the embeddings of a word's spelling. With 0, neither it nor arithmetic clues are read.
         field_layers: further layers that only the field heads read. Without them, fields are decoded from the tags.
@@ -78,8 +82,11 @@ class SpatialModernBertConfig(ModernBertConfig):
     # A `Trainer` joins the other outputs of its batches along their second axis; these have their words on the third.
     keys_to_ignore_at_inference = "link_queries link_keys span_queries span_keys last_hidden_state".split()
 
-    format_version: int = FORMAT_VERSION
+    format_version: int = USUAL_FORMAT
     positions: str = "tokens"
+    width_and_height: bool = True
+    x_embedding_size: int = 0
+    sinusoidal_start: bool = False
     link_size: int = 0
     spelling_size: int = 0
     field_layers: int = 0
@@ -110,7 +117,11 @@ class SpatialModernBertConfig(ModernBertConfig):
             )
         if self.positions not in ("tokens", "words"):
             raise ValueError(f'positions must be "tokens" or "words", not {self.positions!r}')
+        if self.x_embedding_size or not self.width_and_height:
+            self.format_version = FORMAT_VERSION
         if self.positions == "words":
+            if self.x_embedding_size or self.sinusoidal_start or not self.width_and_height:
+                raise ValueError('width_and_height, x_embedding_size and sinusoidal_start need positions="tokens".')
             self.layer_types = ["full_attention"] * self.num_hidden_layers
         elif self.link_size or self.spelling_size:
             raise ValueError('Link heads and spellings are of words, so link_size needs positions="words".')
@@ -123,6 +134,16 @@ class SpatialModernBertConfig(ModernBertConfig):
         kwargs["auto_map"] = dict(REMOTE_CLASSES)
         kwargs["custom_pipelines"] = {TASK: {"impl": PIPELINE, "pt": ["AutoModel"]}}
         super().__post_init__(**kwargs)
+
+    def box_table_sizes(self) -> list[int]:
+        """The widths of the tables for x0, y0, x1, y1 and, where there are any, for width and height."""
+        count = 6 if self.width_and_height else 4
+        x = self.x_embedding_size or self.hidden_size // count
+        other, left_over = divmod(self.hidden_size - 2 * x, count - 2)
+        if left_over or min(x, other) < 1 or not (self.x_embedding_size or x == other):
+            wide = f", of which two are {x} wide" if self.x_embedding_size else ""
+            raise ValueError(f"hidden_size {self.hidden_size} does not divide among {count} spatial tables{wide}.")
+        return [x, other, x, other, other, other][:count]
 
     @classmethod
     def from_preset(cls, preset: str, **overrides: Any) -> SpatialModernBertConfig:

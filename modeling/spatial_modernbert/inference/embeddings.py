@@ -69,14 +69,20 @@ def rotary(anchors: Tensor, bands: Sequence[Band], width: int) -> tuple[Tensor, 
     return angles.cos().repeat(1, 1, 2), angles.sin().repeat(1, 1, 2)
 
 
-class BoxEmbeddings(nn.Module):
-    """The paper's six tables (x0, y0, x1, y1, width, height), side by side."""
+class BoxTable(nn.Embedding):
+    def sinusoids(self) -> Tensor:
+        """The first Transformer's position encoding, a sine and a cosine in turn, in the shape of the weights."""
+        places, width = self.weight.shape
+        angles = torch.arange(places)[:, None] / 10_000 ** (torch.arange(0, width, 2) / width)
+        return torch.stack([angles.sin(), angles.cos()], -1).flatten(1)[:, :width]
 
-    def __init__(self, hidden_size: int) -> None:
+
+class BoxEmbeddings(nn.Module):
+    """The paper's six tables (x0, y0, x1, y1, width, height), or the first four, side by side."""
+
+    def __init__(self, sizes: Sequence[int]) -> None:
         super().__init__()
-        if hidden_size % 6:
-            raise ValueError(f"hidden_size must divide among six spatial embeddings, and {hidden_size} does not")
-        self.tables = nn.ModuleList(nn.Embedding(BOX_SCALE + 1, hidden_size // 6) for _ in range(6))
+        self.tables = nn.ModuleList(BoxTable(BOX_SCALE + 1, size) for size in sizes)
 
     def forward(self, bbox: Tensor) -> Tensor:
         values = torch.cat([bbox, (bbox[..., 2:] - bbox[..., :2]).clamp(min=0)], -1)

@@ -8,14 +8,23 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from transformers import ModernBertModel, ModernBertPreTrainedModel
+from transformers import ModernBertModel, ModernBertPreTrainedModel, initialization
 from transformers.models.modernbert.modeling_modernbert import ModernBertEncoderLayer, apply_rotary_pos_emb
 from transformers.utils import ModelOutput
 
 from .cell_heads import CellHeads
 from .cell_targets import KIND, PARENT, TITLE_TAGS
 from .configuration_spatial_modernbert import SpatialModernBertConfig
-from .embeddings import BOX_SCALE, LINK_BANDS, BoxEmbeddings, ClueEmbeddings, WordEmbeddings, attention_bands, rotary
+from .embeddings import (
+    BOX_SCALE,
+    LINK_BANDS,
+    BoxEmbeddings,
+    BoxTable,
+    ClueEmbeddings,
+    WordEmbeddings,
+    attention_bands,
+    rotary,
+)
 from .field_targets import ITEM, ROLE, ROLES, SPAN, SPAN_RELATIONS
 from .losses import (
     box_loss,
@@ -29,6 +38,7 @@ from .losses import (
     table_link_loss,
     tag_loss,
 )
+from .repo_saving import CarriesProcessor
 from .targets import COLUMN_TAGS, FLAGS, IGNORE, RELATIONS, ROW_TAGS, tag_names
 
 
@@ -97,7 +107,7 @@ def first_tokens(word_ids: Tensor, words: int) -> Tensor:
     return firsts.scatter_reduce(1, word_ids + 1, positions, "amin", include_self=False)[:, 1:]
 
 
-class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
+class SpatialModernBertForTableExtraction(CarriesProcessor, ModernBertPreTrainedModel):
     config_class = SpatialModernBertConfig
     config: SpatialModernBertConfig
     accepts_loss_kwargs = False
@@ -108,7 +118,7 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
         super().__init__(config)
         size = config.hidden_size
         self.model = ModernBertModel(config)
-        self.spatial = WordEmbeddings(size) if config.positions == "words" else BoxEmbeddings(size)
+        self.spatial = WordEmbeddings(size) if config.positions == "words" else BoxEmbeddings(config.box_table_sizes())
         self.label_head = head(size, len(tag_names(config.labels or [])))
         self.column_head = head(size, len(COLUMN_TAGS))
         self.row_head = head(size, len(ROW_TAGS))
@@ -131,6 +141,13 @@ class SpatialModernBertForTableExtraction(ModernBertPreTrainedModel):
             self.title_head = nn.Linear(size, len(TITLE_TAGS))
             self.cell_heads = CellHeads(size, config.cell_size, reads_grid=config.positions == "words")
         self.post_init()
+
+    @torch.no_grad()
+    def _init_weights(self, module: nn.Module) -> None:
+        super()._init_weights(module)
+        if isinstance(module, BoxTable) and self.config.sinusoidal_start:
+            # As loud as the noise that they replace: at full height they would drown the tokens.
+            initialization.copy_(module.weight, module.sinusoids() * self.config.initializer_range * 2**0.5)
 
     def get_input_embeddings(self) -> nn.Module:
         return self.model.get_input_embeddings()

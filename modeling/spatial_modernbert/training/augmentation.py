@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from itertools import pairwise
 
 import numpy as np
@@ -21,10 +21,14 @@ DESCENDERS, ASCENDERS = re.compile(r"[gjpqy,;()$]"), re.compile(r"[^acegmnopqrsu
 
 @dataclass(frozen=True)
 class Augmentation:
-    """The defaults are the paper's values, where it gives one."""
+    """The defaults are the paper's values, where it gives one.
+
+    Changes draw from a child of the generator given, so runs that differ in them still pick the same pages.
+    """
 
     box_noise: float = 5.0  # standard deviation, on the scale of 0-1000
     box_noise_share: float = 1.0  # this and each other `_share` is the share of pages that get it
+    box_noise_keeps_order: bool = False  # the noise comes after reading order and tags, on the tokens' boxes alone
     masking: float = 0.2  # each page masks between none and this share of its tokens
     dropout: float = 0.1  # chance of losing each word
     dropout_share: float = 1.0
@@ -36,7 +40,17 @@ class Augmentation:
     no_bold_share: float = 0.0
     ocr_noise_share: float = 0.0
 
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            if not (value >= 0 and (value <= 1 or name == "box_noise")):
+                raise ValueError(f"{name} cannot be {value}")
+
+    @classmethod
+    def none(cls) -> Augmentation:
+        return cls(**{setting.name: type(setting.default)(0) for setting in fields(cls)})
+
     def apply(self, annotated: AnnotatedPage, rng: Generator) -> AnnotatedPage:
+        (rng,) = rng.spawn(1)
         if not annotated.page.words:
             return annotated
         if rng.random() < self.dropout_share:
@@ -52,7 +66,7 @@ class Augmentation:
             page = substitute_numbers(page, rng)
         if rng.random() < self.box_heights_share:
             page = vary_box_heights(page, rng)
-        if rng.random() < self.box_noise_share:
+        if not self.box_noise_keeps_order and rng.random() < self.box_noise_share:
             page = add_box_noise(page, self.box_noise, rng)
         page = scale(page, rng.uniform(1 - self.scaling, 1 + self.scaling, 2))
         no_rules = rng.random() < self.no_rules_share
@@ -63,6 +77,10 @@ class Augmentation:
         return replace(annotated, page=page)
 
     def mask_tokens(self, encoding: Encoding, mask_id: int, rng: Generator) -> Encoding:
+        """All that is done to a page once it is encoded."""
+        (rng,) = rng.spawn(1)
+        if self.box_noise_keeps_order and rng.random() < self.box_noise_share:
+            encoding = add_token_box_noise(encoding, self.box_noise, rng)
         masked = (rng.random(len(encoding["input_ids"])) < rng.uniform(0, self.masking)) & (encoding["word_ids"] >= 0)
         encoding = encoding | {"input_ids": np.where(masked, mask_id, encoding["input_ids"])}
         if "spellings" in encoding:
@@ -95,11 +113,21 @@ def substitute_numbers(page: Page, rng: Generator) -> Page:
     return replace(page, words=[word if word.isalpha() else substitute(word) for word in page.words])
 
 
+def with_corners_in_order(boxes: Array) -> Array:
+    return np.hstack([np.minimum(boxes[:, :2], boxes[:, 2:]), np.maximum(boxes[:, :2], boxes[:, 2:])])
+
+
 def add_box_noise(page: Page, deviation: float, rng: Generator) -> Page:
     boxes = page.boxes + rng.normal(0, deviation / BOX_SCALE, page.boxes.shape) * np.tile([page.width, page.height], 2)
-    return replace(
-        page, boxes=np.hstack([np.minimum(boxes[:, :2], boxes[:, 2:]), np.maximum(boxes[:, :2], boxes[:, 2:])])
-    )
+    return replace(page, boxes=with_corners_in_order(boxes))
+
+
+def add_token_box_noise(encoding: Encoding, deviation: float, rng: Generator) -> Encoding:
+    """The paper's noise is half a line high: before lines are found, it would shuffle the words and their tags."""
+    words = encoding["word_ids"]
+    noise = np.vstack([rng.normal(0, deviation, (words.max(initial=-1) + 1, 4)), np.zeros(4)])[words]
+    boxes = np.rint(encoding["bbox"] + noise).clip(0, BOX_SCALE).astype(np.int64)
+    return encoding | {"bbox": with_corners_in_order(boxes)}
 
 
 def scale(page: Page, factors: Array) -> Page:

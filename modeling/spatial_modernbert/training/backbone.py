@@ -17,11 +17,9 @@ from ..loading import load_pipeline
 from .recipe import Recipe
 
 VOCABULARY_SETTINGS = ("vocab_size", "pad_token_id", "bos_token_id", "eos_token_id", "cls_token_id", "sep_token_id")
+SIZE_SETTINGS = ("hidden_size", "intermediate_size", "num_hidden_layers", "num_attention_heads")
 LAYER_SETTINGS = (
-    "hidden_size",
-    "intermediate_size",
-    "num_hidden_layers",
-    "num_attention_heads",
+    *SIZE_SETTINGS,
     "hidden_activation",
     "layer_types",
     "rope_parameters",
@@ -54,6 +52,13 @@ def make_processor(tokenizer: Any, config: SpatialModernBertConfig) -> SpatialMo
     return SpatialModernBertProcessor(tokenizer, config.labels or [], words, config.document_types or [])
 
 
+def new_model(config: SpatialModernBertConfig) -> SpatialModernBertForTableExtraction:
+    try:
+        return SpatialModernBertForTableExtraction(config)
+    except ValueError as error:
+        raise InputError(f"the recipe's config gives no model: {error}") from error
+
+
 def continue_model(recipe: Recipe) -> tuple[SpatialModernBertForTableExtraction, SpatialModernBertProcessor]:
     trained = load_pipeline(None if recipe.start == "shipped" else recipe.start, None)
     kept: tuple[str, ...] = (
@@ -63,6 +68,8 @@ def continue_model(recipe: Recipe) -> tuple[SpatialModernBertForTableExtraction,
         "learnt_heads",
         "learnt_inputs",
         "link_size",
+        "width_and_height",
+        "x_embedding_size",
     )
     if trained.model.config.format_version > 1:  # an older model grows the preset's
         kept += ("spelling_size", "field_layers", "document_types")
@@ -72,7 +79,7 @@ def continue_model(recipe: Recipe) -> tuple[SpatialModernBertForTableExtraction,
     config = SpatialModernBertConfig.from_preset(recipe.preset, **inherited | recipe.config)
     if config.positions != trained.model.config.positions:
         raise InputError(f"{recipe.start}: it is not a model of the preset {recipe.preset}")
-    model = SpatialModernBertForTableExtraction(config)
+    model = new_model(config)
     take_weights(model, trained.model)
     return model, make_processor(trained.processor.tokenizer, config)
 
@@ -81,15 +88,21 @@ def start_model(recipe: Recipe) -> tuple[SpatialModernBertForTableExtraction, Sp
     if recipe.backbone is None:
         return continue_model(recipe)
     backbone = ModernBertModel.from_pretrained(recipe.backbone, dtype=torch.float32)
-    whole = recipe.preset == "paper"
+    whole = recipe.preset == "paper" and recipe.pretrained_layers
     inherited = {
         name: getattr(backbone.config, name) for name in VOCABULARY_SETTINGS + (LAYER_SETTINGS if whole else ())
     }
+    if whole and (changed := [name for name in SIZE_SETTINGS if (inherited | recipe.config)[name] != inherited[name]]):
+        raise InputError(f"the backbone's layers do not fit another {changed[0]}. Set pretrained_layers = false")
     config = SpatialModernBertConfig.from_preset(recipe.preset, **inherited | recipe.config)
-    model = SpatialModernBertForTableExtraction(config)
+    model = new_model(config)
     if whole:
         model.model.load_state_dict(backbone.state_dict())
     else:
+        if config.hidden_size > backbone.config.hidden_size:
+            raise InputError(f"hidden_size cannot be above the backbone's, which is {backbone.config.hidden_size}")
         embeddings = principal_components(backbone.embeddings.tok_embeddings.weight.detach(), config.hidden_size)
+        if config.positions == "tokens":  # the spatial tables are added to them, and must count as much
+            embeddings *= config.initializer_range
         model.model.embeddings.tok_embeddings.load_state_dict({"weight": embeddings})
     return model, make_processor(AutoTokenizer.from_pretrained(recipe.backbone), config)

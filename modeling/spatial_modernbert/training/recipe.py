@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
 from importlib.resources import files
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +35,7 @@ def check_names(settings: dict[str, Any], known: type) -> None:
 class Stage:
     """One run of the Trainer, from the weights that the stage before it left."""
 
-    steps: int
+    steps: int = 0
     pages_per_step: int = 32
     # Set name to its share of the pages; the rest are generated.
     real_sets: dict[str, float] = field(default_factory=dict)
@@ -44,19 +46,35 @@ class Stage:
     keep: float = 0.0  # share of the weights from before the stage that is mixed back in at its end
     optimizer: str = "adamw"  # or "muon" for the hidden matrices, with AdamW for the rest
     trainer: dict[str, Any] = field(default_factory=dict)  # `TrainingArguments`
+    epochs: float = 0  # in place of `steps`: how often the stage draws as many pages of its own real sets as they hold
 
     def __post_init__(self) -> None:
         check_names(self.trainer, TrainingArguments)
         if fixed := self.trainer.keys() & {*FIXED_ARGUMENTS, "max_steps", "output_dir"}:
             raise ValueError(f"{min(fixed)!r} cannot be set; use steps, pages_per_step and --output")
-        if self.steps < 1 or self.pages_per_step < 1:
-            raise ValueError("steps and pages_per_step must be at least 1")
+        if bool(self.steps) == bool(self.epochs):
+            raise ValueError("a stage needs either steps or epochs")
+        if not (self.steps >= 1 or self.epochs > 0) or self.pages_per_step < 1:
+            raise ValueError("steps and pages_per_step must be at least 1, and epochs above 0")
+        if self.epochs and not self.own_real_share > 0:
+            raise ValueError("epochs count the pages of real_sets, and this stage draws none; give steps")
         if self.optimizer not in ("adamw", "muon"):
             raise ValueError(f'optimizer must be "adamw" or "muon", not {self.optimizer!r}')
         if not 0 <= sum(self.real_sets.values()) <= 1:
             raise ValueError("the shares of real_sets must add up to 1 at most")
         if not (0 <= self.business_share <= 1 and 0 <= self.replay <= 1 and 0 <= self.keep <= 1):
             raise ValueError("business_share, replay and keep must be from 0 to 1")
+
+    @property
+    def own_real_share(self) -> float:
+        return sum(self.real_sets.values()) * (1 - self.replay)
+
+    def counted(self, pages_in: Callable[[str], int]) -> Stage:
+        """This stage with its epochs as steps. Generated and replayed pages come on top of an epoch."""
+        if not self.epochs:
+            return self
+        pages = self.epochs * sum(pages_in(name) for name, share in self.real_sets.items() if share)
+        return replace(self, steps=ceil(round(pages / self.own_real_share / self.pages_per_step, 6)), epochs=0)
 
     def replaying(self, earlier: Stage) -> Stage:
         """This stage with the earlier one's pages mixed in."""
@@ -85,6 +103,7 @@ class Recipe:
     product_set: str | None = None
     augmentation: Augmentation = field(default_factory=Augmentation)
     mappings: dict[str, SetMapping] = field(default_factory=dict)  # by set
+    pretrained_layers: bool = True  # for `paper`; without them it may be of any size
 
     def __post_init__(self) -> None:
         if (self.backbone is None) == (self.start is None):
@@ -93,6 +112,8 @@ class Recipe:
             raise ValueError("the first stage has nothing to replay")
         check_names(self.config, SpatialModernBertConfig)
         config = SpatialModernBertConfig.from_preset(self.preset, **self.config)
+        if config.positions == "words" and self.augmentation.box_noise_keeps_order:
+            raise ValueError('box_noise_keeps_order needs positions = "tokens"')
         if unused := self.mappings.keys() - {*self.sets}:
             raise ValueError(f"there is a mapping for {min(unused)!r}, but no stage uses that set")
         mapped = {label for mapping in self.mappings.values() for label in mapping.labels.values()}
@@ -107,19 +128,44 @@ class Recipe:
         return [name for name in names if name] + [name for stage in self.stages for name in stage.real_sets]
 
 
-def read_recipe(name_or_path: str | Path) -> Recipe:
-    """A TOML file, or the name of a recipe in the package."""
+def read_settings(name_or_path: str | Path, beside: Path = Path()) -> dict[str, Any]:
+    """A recipe's keys over those of its `base`. Tables such as `config` are merged, and the stages are replaced."""
     packaged = files(__package__) / "recipes" / f"{name_or_path}.toml"
-    source = packaged if packaged.is_file() else Path(name_or_path)
+    source = packaged if packaged.is_file() else beside / name_or_path
     if not source.is_file():
         raise InputError(f"{name_or_path}: there is no such recipe. Give a TOML file, or compact or paper")
+    own = tomllib.loads(source.read_text(encoding="utf-8-sig"))
+    if "base" not in own:
+        return own
+    base = read_settings(own.pop("base"), (beside / name_or_path).parent)
+    if own.keys() & {"backbone", "start"}:
+        base = {key: value for key, value in base.items() if key not in ("backbone", "start")}
+    if "stages" in own:
+        used = {name for stage in own["stages"] for name in stage.get("real_sets", {})}
+        base["mappings"] = {name: mapping for name, mapping in base.get("mappings", {}).items() if name in used}
+    tables = [key for key in own if isinstance(own[key], dict) and isinstance(base.get(key), dict)]
+    return base | own | {key: base[key] | own[key] for key in tables}
+
+
+def read_augmentation(settings: dict[str, Any] | bool, preset: str | None) -> Augmentation:
+    if settings is False:
+        return Augmentation.none()
+    return Augmentation(**{"box_noise_keeps_order": preset == "paper"} | ({} if settings is True else settings))
+
+
+def read_recipe(name_or_path: str | Path) -> Recipe:
+    """A TOML file, or the name of a recipe in the package."""
     try:
-        settings = tomllib.loads(source.read_text(encoding="utf-8-sig"))
+        settings = read_settings(name_or_path)
         stages = [Stage(**stage) for stage in settings.pop("stages", [])]
         if not stages:
             raise ValueError("it has no [[stages]]")
-        augmentation = Augmentation(**settings.pop("augmentation", {}))
+        augmentation = read_augmentation(settings.pop("augmentation", True), settings.get("preset"))
         mappings = {name: SetMapping(**mapping) for name, mapping in settings.pop("mappings", {}).items()}
         return Recipe(**settings, stages=stages, augmentation=augmentation, mappings=mappings)
+    except InputError:
+        raise
+    except RecursionError:
+        raise InputError(f"{name_or_path}: it is not a valid recipe: its bases go round in a circle") from None
     except (TypeError, ValueError, AttributeError) as error:
         raise InputError(f"{name_or_path}: it is not a valid recipe: {error}") from error
