@@ -1,0 +1,148 @@
+"""CSV files and workbooks as rows of text."""
+
+from __future__ import annotations
+
+import csv
+import json
+import re
+import unicodedata
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, time
+from decimal import ROUND_HALF_UP, Decimal
+from io import BytesIO, StringIO
+from pathlib import Path
+from typing import Any
+
+from openpyxl import load_workbook
+from openpyxl.utils.escape import unescape
+
+from ..inference.page import InputError
+
+TEXT_SUFFIXES, WORKBOOK_SUFFIXES = (".csv", ".tsv"), (".xlsx", ".xlsm")
+UNREAD_SUFFIXES = (".xls", ".xlsb", ".ods", ".numbers")
+MAX_BYTES = 50_000_000
+SEPARATORS = "\t;|,"  # the comma comes last, as the others' files have it in figures and names
+SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+ZIP_START, LEGACY_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# Both keep a spreadsheet from reading text as a number or a formula.
+GUARDED = re.compile(r"""="(.*)"|'(?![^\W\d_]{1,2}[ -][^\W\d_])(.*)""")  # 't Hoekje and 's-Hertogenbosch are names
+FORMAT_LITERAL = re.compile(r'"([^"]*)"|\\(.)|[_*].|\[[^]]*\]')
+CELL_DIGITS = 15  # a spreadsheet's precision; beyond it is only the float's noise
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    rows: dict[int, dict[int, str]]  # the cells that are not empty, by row and column, both counted from 1
+
+
+def cleaned(text: str) -> str:
+    text = " ".join("".join(filter(str.isprintable, word)) for word in unicodedata.normalize("NFC", text).split())
+    guarded = GUARDED.fullmatch(text)
+    return (guarded[1] or guarded[2] or "" if guarded else text).strip()
+
+
+def texts_to_sheet(name: str, rows: list[list[str]]) -> Sheet:
+    cells = ({col: text for col, raw in enumerate(row, 1) if raw and (text := cleaned(raw))} for row in rows)
+    return Sheet(name, {number: row for number, row in enumerate(cells, 1) if row})
+
+
+def text_to_sheet(text: str) -> Sheet:
+    if named := SEPARATOR_LINE.match(text):  # a spreadsheet shows no row for it
+        text = text[named.end() :]
+    lines = re.sub(r'"[^"]*"', "", text).splitlines()
+    separator = named[1] if named else max(SEPARATORS, key=lambda mark: sum(mark in line for line in lines))
+    rows: list[list[str]] = []
+    try:
+        # Unless it is strict, one open quotation mark swallows all later rows.
+        for row in csv.reader(StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True):
+            rows.append(row)
+    except csv.Error as error:
+        raise InputError(f"row {len(rows) + 1} is not valid CSV ({error}). Check its quotation marks") from error
+    return texts_to_sheet("", rows)
+
+
+def number_to_text(number: float, number_format: str, is_computed: bool) -> str:
+    """Plain decimals, with what the format adds to the meaning: a percent sign, leading zeros, the INV- of INV-0042."""
+    value, section = Decimal(f"{number:.{CELL_DIGITS}g}" if isinstance(number, float) else number), number_format
+    section = section.partition(";")[0]
+    pattern = FORMAT_LITERAL.sub("", section)
+    if re.fullmatch(r"[- /]*0[- /0]*0[- /]*", pattern) and value >= 0 and value == int(value):
+        digits = list(str(int(value)).zfill(pattern.count("0")))
+        surplus = len(digits) - pattern.count("0")
+        places = iter(["".join(digits[: surplus + 1]), *digits[surplus + 1 :]])
+        return re.sub(
+            rf"{FORMAT_LITERAL.pattern}|0",
+            lambda part: next(places) if part[0] == "0" else part[1] or part[2] or "",
+            section,
+        )
+    if "%" in pattern:
+        value = value.scaleb(2)
+    if (shown := re.search(r"0(?:\.(0+))?(?![0.,#?E])", pattern)) and value.adjusted() < CELL_DIGITS:
+        rounded = value.quantize(Decimal(1).scaleb(-min(len(shown[1] or ""), 10)), ROUND_HALF_UP)
+        # A document prints a computed tax in cents; digits that were typed are meant, even where they are hidden.
+        value = rounded if is_computed or rounded == value else value
+    return f"{value:f}" + "%" * ("%" in pattern)
+
+
+def cell_to_text(cell: Any, is_computed: bool) -> str:
+    value = cell.value
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        return number_to_text(value, cell.number_format, is_computed)
+    if isinstance(value, date | time):
+        return value.strftime("%Y-%m-%d" if isinstance(value, date) else "%H:%M")
+    return "" if value is None else unescape(str(value))
+
+
+def worksheet_to_rows(results: Any, formulas: Any) -> Iterator[list[str]]:
+    for sheet in (results, formulas):
+        sheet.reset_dimensions()  # some programs save a wrong size, which would cut rows off
+    for row, sources in zip(results.iter_rows(), formulas.iter_rows(), strict=True):
+        computed = [source.data_type == "f" for source in sources]
+        for cell, is_computed in zip(row, computed, strict=True):
+            if is_computed and cell.value is None and cell.data_type == "n":
+                raise InputError(
+                    f"sheet {results.title}, cell {cell.coordinate} has a formula whose result was not saved. "
+                    "Open the workbook in a spreadsheet and save it again"
+                )
+        yield list(map(cell_to_text, row, computed))
+
+
+def workbook_to_sheets(content: bytes) -> list[Sheet]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of styles and extensions that openpyxl would not write back
+            books = [load_workbook(BytesIO(content), read_only=True, data_only=only) for only in (True, False)]
+            return [
+                texts_to_sheet(results.title, list(worksheet_to_rows(results, formulas)))
+                for results, formulas in zip(*(book.worksheets for book in books), strict=True)
+                if results.sheet_state == "visible"
+            ]
+    except InputError:
+        raise
+    except Exception as error:  # openpyxl lets through whatever zipfile, zlib and the XML parser raise
+        raise InputError(f"it is damaged, or not a workbook ({error}). Save it again as .xlsx or .csv") from error
+
+
+def read_cells(path: Path) -> list[Sheet]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"it cannot be opened: {error.strerror}") from error
+    if len(content) > MAX_BYTES:
+        raise InputError(f"it has over {MAX_BYTES:,} bytes, which is the limit. Keep only the rows to train on")
+    if path.suffix.lower() in UNREAD_SUFFIXES:
+        raise InputError(f"{path.suffix.lower()} workbooks cannot be read. Save it as .xlsx or .csv")
+    if content.startswith(LEGACY_START):
+        raise InputError("it is a legacy .xls workbook, or has a password. Save it as .xlsx or .csv, with no password")
+    if content.startswith(ZIP_START) or path.suffix.lower() in WORKBOOK_SUFFIXES:
+        return workbook_to_sheets(content)
+    try:
+        return [text_to_sheet(content.decode(json.detect_encoding(content)))]
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f'line {line} is not UTF-8 text. Save it as "CSV UTF-8" or as .xlsx') from error
