@@ -14,10 +14,11 @@ from spatial_modernbert.inference.checks import run_checks
 from spatial_modernbert.inference.pipeline_table_extraction import TableExtractionPipeline
 from spatial_modernbert.inference.values import NUMBER_LABELS, Evidence, fill_values
 from spatial_modernbert.metric import list_misses
-from spatial_modernbert.training.annotated import AnnotatedPage, Record, read_records
+from spatial_modernbert.training.annotated import AnnotatedPage, Record
 from spatial_modernbert.training.evaluation import predict_set
 from spatial_modernbert.training.generator import Content, draw_pdf, generate_page
 from spatial_modernbert.training.generator.canvas import Canvas
+from spatial_modernbert.training.sources import read_records
 
 PAGES, PLANTS = 800, 2  # generated pages, and wrong digits tried on each, one at a time
 FACTORS = ("quantity", "unit_price", "amount")

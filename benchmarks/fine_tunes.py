@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import spatial_modernbert
-from spatial_modernbert.training.annotated import read_records
 from spatial_modernbert.training.augmentation import Augmentation
 from spatial_modernbert.training.evaluation import predict_set, score_set
 from spatial_modernbert.training.field_sets import SetMapping
 from spatial_modernbert.training.recipe import Recipe, Stage
 from spatial_modernbert.training.run import train
+from spatial_modernbert.training.sources import read_records
 
 FORMS = (900, 6, 2e-3, {"mlp_dropout": 0.25, "embedding_dropout": 0.25, "span_loss_weight": 1.0})
 # Steps, pages a step, learning rate and changes to the config; chosen on dev.

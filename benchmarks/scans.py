@@ -12,7 +12,8 @@ from PIL import Image
 import spatial_modernbert
 from spatial_modernbert.inference.pipeline_table_extraction import TableExtractionPipeline
 from spatial_modernbert.metric import letters_and_digits, score_tables
-from spatial_modernbert.training.annotated import Record, read_table_records
+from spatial_modernbert.training.annotated import Record
+from spatial_modernbert.training.sources import read_records
 
 DPI, MOST_SKEW, JPEG_QUALITY = 200, 1.5, 75  # the skew in degrees, either way
 
@@ -32,7 +33,7 @@ def predict_scans(
     pipeline: TableExtractionPipeline, folder: Path, pages: int | None = None
 ) -> tuple[list[Record], list[Record], float]:
     """Predictions and references for a set's dev pages, or a sample of them, and the mean wall seconds a page."""
-    records = read_table_records(folder, "dev")
+    records = list(read_records(folder, "dev"))
     records = random.Random(0).sample(records, pages) if pages and pages < len(records) else records
     predictions, seconds = [], 0.0
     for record in records:

@@ -12,8 +12,9 @@ from typeset import typeset_set
 import spatial_modernbert
 from spatial_modernbert.inference.pipeline_table_extraction import TableExtractionPipeline
 from spatial_modernbert.metric import score_tables, score_trees
-from spatial_modernbert.training.annotated import Record, read_table_records
+from spatial_modernbert.training.annotated import Record
 from spatial_modernbert.training.generator import draw_pdf, generate_page
+from spatial_modernbert.training.sources import read_records
 
 # From a predicted Document with words to one with the method's own kinds and parents, so all label the same cells.
 Method = Callable[[Record], Record]
@@ -83,7 +84,7 @@ def print_table(
     with TemporaryDirectory() as scratch:
         for name in SETS:
             folder = typeset_set(data / name, cache or Path(scratch))
-            references = read_table_records(folder, "dev")
+            references = list(read_records(folder, "dev"))
             predictions = predict_pages(pipeline, folder, references)
             print(*set_rows(f"`{name}`", predictions, references, methods, by), sep="\n", flush=True)
             broken += sum(not page["whole"] for page in references)

@@ -14,7 +14,8 @@ from typeset_layout import table_to_sheet
 from typeset_styles import STYLES, Style
 
 from spatial_modernbert.metric.table_scores import as_printed
-from spatial_modernbert.training.annotated import Record, read_records
+from spatial_modernbert.training.annotated import Record
+from spatial_modernbert.training.sources import read_records
 
 WRITERS = {"reportlab": typeset_reportlab.write_pdf, "chromium": typeset_chromium.write_pdf}
 FEW_RECORDS = 50  # a set this small is set in every style, or its score would depend on the draw

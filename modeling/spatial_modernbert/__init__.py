@@ -19,6 +19,7 @@ LAZY_NAMES = {
     "SpatialModernBertProcessor": "inference.processing_spatial_modernbert",
     "TableExtractionPipeline": "inference.pipeline_table_extraction",
     "UnreadableInputWarning": "inference.pipeline_table_extraction",
+    "fine_tune": "training.fine_tuning",
     "read_documents": "inference.document_json",
 } | dict.fromkeys(
     "save to_csv to_html to_line_items to_long to_markdown to_overlays to_summary".split(), "exports.calls"

@@ -2,8 +2,11 @@
 
 import typer
 
+from .convert import convert
+from .demo import demo
 from .evaluate import evaluate
 from .extract import extract
+from .label import label
 from .publish import publish
 from .train import train
 
@@ -14,7 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (extract, evaluate, train, publish):
+for command in (extract, demo, evaluate, train, label, convert, publish):
     app.command()(command)
 
 

@@ -17,7 +17,18 @@ Item = TypeVar("Item")
 Model = Annotated[str | None, typer.Option(help="A model folder or Hub repo.  [default: the shipped checkpoint]")]
 Device = Annotated[str | None, typer.Option(help="A PyTorch device, such as cuda.  [default: cpu]")]
 
+Renames = Annotated[
+    list[str] | None, typer.Option(metavar="OLD=NEW", help="Read a label under another name; OLD= leaves it out.")
+]
+
+EXTRAS = dict.fromkeys(("accelerate", "datasets", "pyarrow", "faker", "reportlab"), "train") | {"gradio": "demo"}
 PATIENCE = 0.5  # seconds of work before a bar appears
+
+
+def parse_renames(pairs: Sequence[str]) -> dict[str, str]:
+    if wrong := [pair for pair in pairs if pair.count("=") != 1]:
+        raise typer.BadParameter(f"--rename takes OLD=NEW or OLD=, not {wrong[0]!r}")
+    return {old.strip(): new.strip() for old, _, new in (pair.partition("=") for pair in pairs)}
 
 
 class Reporter:
@@ -64,8 +75,8 @@ def reporting() -> Iterator[Reporter]:
     except (InputError, OSError) as error:
         reporter.error(str(error))
     except ModuleNotFoundError as error:
-        if error.name not in ("accelerate", "faker", "reportlab"):
+        if not (extra := EXTRAS.get(error.name or "")):
             raise
-        reporter.error(f'Training needs {error.name}. In the project\'s folder, run: pip install ".[train]"')
+        reporter.error(f'This needs {error.name}. In the project\'s folder, run: pip install ".[{extra}]"')
     if reporter.failed:
         raise typer.Exit(1)

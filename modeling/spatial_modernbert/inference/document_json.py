@@ -143,7 +143,7 @@ def check_check(document: Document, check: dict[str, Any]) -> None:
         raise MalformedError("must be indices of line items", ".items")
 
 
-def dict_to_document(data: Mapping[str, Any]) -> Document:
+def check_version(data: Any) -> None:
     version = data.get("format_version") if isinstance(data, Mapping) else None
     if isinstance(version, bool) or not isinstance(version, int | float):
         raise InputError('it is not a Document: that is an object with a number as its "format_version"')
@@ -151,6 +151,10 @@ def dict_to_document(data: Mapping[str, Any]) -> Document:
         raise InputError(
             f"its format_version is {version}; this release reads up to {FORMAT_VERSION}. Upgrade spatial-modernbert"
         )
+
+
+def dict_to_document(data: Mapping[str, Any]) -> Document:
+    check_version(data)
     try:
         document: Document = reader_for(Document)(data)
         for index, check in enumerate(document.checks):
@@ -162,28 +166,36 @@ def dict_to_document(data: Mapping[str, Any]) -> Document:
     return document
 
 
-def text_to_documents(text: str) -> Iterator[Document]:
-    decoder, end = json.JSONDecoder(), 0
-    while start := NOT_BLANK.search(text, end):
-        data, end = decoder.raw_decode(text, start.start())
-        try:
-            yield from map(dict_to_document, data if isinstance(data, list) else [data])
-        except InputError as error:
-            line = text.count("\n", 0, start.start()) + 1
-            raise InputError(f"line {line}: {error}") from None
+def json_values(content: str | bytes, first_line: int = 1) -> Iterator[tuple[int, Any]]:
+    """Each value of a text that holds one, several or a list, with the line on which it starts."""
+    decoder, end, counted, line = json.JSONDecoder(), 0, 0, first_line
+    try:
+        text = content if isinstance(content, str) else content.decode(json.detect_encoding(content))
+        while start := NOT_BLANK.search(text, end):
+            line, counted = line + text.count("\n", counted, start.start()), start.start()
+            data, end = decoder.raw_decode(text, start.start())
+            yield from ((line, value) for value in (data if isinstance(data, list) else [data]))
+    except json.JSONDecodeError as error:
+        place = f"line {first_line + error.lineno - 1}, column {error.colno}"
+        raise InputError(f"it is not valid JSON: {error.msg}: {place}") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"it is not valid JSON: {error}") from error
 
 
 def read_documents(path: str | os.PathLike[str]) -> list[Document]:
     """The Documents in a file: one, one a line, or a list. Raises InputError if any is malformed."""
     try:
-        content = Path(path).read_bytes()
-        documents = list(text_to_documents(content.decode(json.detect_encoding(content))))
+        values = list(json_values(Path(path).read_bytes()))
     except OSError as error:
         raise InputError(f"{path}: it cannot be opened: {error.strerror}") from error
     except InputError as error:
-        raise InputError(f"{path}, {error}") from None
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: it is not valid JSON: {error}") from error
+        raise InputError(f"{path}: {error}") from None
+    documents = []
+    for line, data in values:
+        try:
+            documents.append(dict_to_document(data))
+        except InputError as error:
+            raise InputError(f"{path}, line {line}: {error}") from None
     if not documents:
         raise InputError(f"{path}: it holds no Document")
     return documents

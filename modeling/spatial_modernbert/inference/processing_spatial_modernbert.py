@@ -17,6 +17,7 @@ from .features import page_to_features
 from .field_targets import fields_to_targets, label_index
 from .layout import Layout, page_to_layout
 from .page import Array, InputError, Page
+from .repo_saving import FollowsConfig
 from .targets import (
     COLUMN_TAGS,
     IGNORE,
@@ -53,7 +54,7 @@ def as_encoding(item: Mapping[str, Any]) -> Encoding:
     return {name: value[0] for name, value in arrays.items()} if arrays["input_ids"].ndim == 2 else arrays
 
 
-class SpatialModernBertProcessor(ProcessorMixin):
+class SpatialModernBertProcessor(FollowsConfig, ProcessorMixin):
     """Tokenizes a page's words in reading order, and aligns boxes and labels to the tokens. No page is ever cut.
 
     For each token it gives `input_ids`, `attention_mask`, `bbox` (0-1000), `word_ids` (-1 for special tokens) and,
@@ -207,6 +208,11 @@ class SpatialModernBertProcessor(ProcessorMixin):
                         length = max(1, *(len(other.get(name, ())) for other in encodings))
                     batch[name] = np.full((len(encodings), length, *value.shape[1:]), fills.get(name, 0), value.dtype)
                 batch[name][index, : len(value)] = value
+        # A `Trainer` evaluates a batch only if it has every input whose name says "label".
+        shapes = dict.fromkeys(TAG_INPUTS, (tokens,)) | {"page_labels": (2,), "cell_labels": (1, 2)}
+        shapes |= {"grid_labels": (words, 6), "pair_labels": (words, 5), "label_hints": (words, len(self.labels))}
+        for name in shapes.keys() - batch.keys() if shapes.keys() & batch.keys() else ():
+            batch[name] = np.full((len(encodings), *shapes[name]), fills.get(name, 0), np.int64)
         return BatchFeature(batch, tensor_type=return_tensors)
 
 

@@ -1,21 +1,15 @@
-"""Pages with their truth, and the sets that hold them."""
+"""A page with its truth."""
 
 from __future__ import annotations
 
-import gzip
-import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..inference.page import Array, InputError, Page, centres
-from ..inference.pdf_reader import open_pdf
-from ..inference.targets import checked_words
-from ..inference.words_reader import record_as_given, record_to_page
+from ..inference.page import Array, Page, centres
 
 Record = dict[str, Any]
 
@@ -27,9 +21,12 @@ UNIT_NOTE = re.compile(
 )
 
 
-def without_empty_cells(table: Record) -> Record:
-    """A cell whose parent or caption is gone has that key unlabelled."""
-    kept = [index for index, cell in enumerate(table["cells"]) if cell.get("words")]
+def letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text.casefold()))
+
+
+def with_cells(table: Record, kept: Sequence[int]) -> Record:
+    """Those of its cells, in that order. A cell whose parent or caption is gone has that key unlabelled."""
     places = {None: None} | {old: new for new, old in enumerate(kept)}
     cells = [dict(table["cells"][index]) for index in kept]
     for cell in cells:
@@ -37,6 +34,10 @@ def without_empty_cells(table: Record) -> Record:
             if (target := cell.pop(key)) in places:
                 cell[key] = places[target]
     return table | {"cells": cells}
+
+
+def without_empty_cells(table: Record) -> Record:
+    return with_cells(table, [index for index, cell in enumerate(table["cells"]) if cell.get("words")])
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,25 @@ class AnnotatedPage:
     def truth(self) -> dict[str, Any]:
         """As the processor takes it."""
         return {name: value for name, value in vars(self).items() if name != "page"}
+
+    def labels(self) -> set[str]:
+        """Those that it teaches."""
+        cells = (cell for table in self.tables or () if self.key_values is not None for cell in table["cells"])
+        named = {span["label"] for span in (*(self.key_values or ()), *cells) if span.get("label")}
+        return named.union(*self.line_items or ())
+
+    def keys(self, labels: Container[str | None]) -> set[str]:
+        """The letters of the keys and column headings that have one of `labels`."""
+        headings = [
+            cell for table in self.tables or () for cell in table["cells"] if cell.get("kind") == "column_header"
+        ]
+        spans = [(pair, "key_words") for pair in self.key_values or ()] + [(cell, "words") for cell in headings]
+        texts = (
+            "".join(self.page.words[word] for word in span.get(key) or ())
+            for span, key in spans
+            if span.get("label") in labels
+        )
+        return {*map(letters, texts)} - {""}
 
     def reindexed(self, page: Page, sources: Array) -> AnnotatedPage:
         """The same truth on another page, whose word i is our word `sources[i]`, or -1 for none of ours."""
@@ -80,41 +100,6 @@ class AnnotatedPage:
         )
 
 
-def read_records(folder: Path, split: str) -> Iterator[Record]:
-    path = folder / f"{split}.jsonl.gz"
-    if not path.is_file():
-        raise InputError(f"{path}: there is no such file. A set is a folder that holds {path.name}")
-    try:
-        with gzip.open(path, "rt", encoding="utf-8-sig") as lines:
-            yield from (json.loads(line) for line in lines if line.strip())
-    except (OSError, EOFError, ValueError) as error:
-        raise InputError(f"{path}: it is not gzipped JSON lines: {error}") from error
-
-
-def read_table_records(folder: Path, split: str) -> list[Record]:
-    """The pages whose tables are annotated."""
-    records = [record for record in read_records(folder, split) if record.get("tables") is not None]
-    if not records:
-        raise InputError(f"{folder}: its {split} split has no pages with annotated tables")
-    for record in records:
-        if not all(
-            "cells" in table and all({"row", "col", "text"} <= cell.keys() for cell in table["cells"])
-            for table in record["tables"]
-        ):
-            raise InputError(
-                f'{folder}, record {record.get("id")}: each table needs "cells" with "row", "col" and "text"'
-            )
-    return records
-
-
-def read_record_page(record: Record, folder: Path) -> Page:
-    """The page as a user's would be read: from its PDF where it has one, else from its stored words."""
-    if not record.get("pdf"):
-        return record_to_page(record)
-    with open_pdf(folder / record["pdf"]) as pages:
-        return pages[record.get("page", 1) - 1]
-
-
 def match_words(boxes: Array, stored: Array) -> Array:
     """For each box, the stored box that it overlaps most, or -1."""
     if not len(stored):
@@ -126,26 +111,3 @@ def match_words(boxes: Array, stored: Array) -> Array:
     # Stored boxes can be taller than their line, so the nearer line wins.
     overlaps = (sides + 1e-3).clip(0).prod(-1) / (distances + 0.1 * (boxes[:, 3:] - boxes[:, 1:2]) + 1e-9)
     return np.where(overlaps.max(1) > 0, overlaps.argmax(1), -1)
-
-
-def read_annotated_pages(folder: Path, split: str) -> list[AnnotatedPage]:
-    """A set's pages, upright, with its labels moved from its stored words onto the words that our reader finds."""
-    pages, records = [], read_table_records(folder, split)
-    cells = [cell for record in records for table in record["tables"] for cell in table["cells"]]
-    if not any(cell.get("kind") == "caption" for cell in cells):  # such a set calls its captions something else
-        for cell in cells:
-            cell["kind"] = "caption" if cell.get("kind") and UNIT_NOTE.match(cell["text"]) else cell.get("kind")
-    for record in records:
-        try:
-            stored = record_as_given(record)
-            for table in record["tables"]:
-                for cell in table["cells"]:
-                    checked_words(cell, len(stored.words))
-            page = read_record_page(record, folder)
-            if page.text_source is None:
-                raise InputError(page.error)
-        except InputError as error:
-            raise InputError(f"{folder}, record {record.get('id')}: {error}") from error
-        annotated = AnnotatedPage(stored, record["tables"]).reindexed(page, match_words(page.boxes, stored.boxes))
-        pages.append(replace(annotated, page=page.upright()))
-    return pages

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from torch.utils.data import Dataset
 
+from ..inference.configuration_spatial_modernbert import LABELS
 from ..inference.processing_spatial_modernbert import Encoding, SpatialModernBertProcessor
 from .annotated import AnnotatedPage
 from .augmentation import Augmentation
 from .generator import BUSINESS_SHARE, Content, generate_page
+from .shelf import Shelf
 
 POOL = 32  # batches whose pages are made together and sorted by length, which keeps padding to a few percent
 
@@ -26,7 +28,7 @@ class Batches(Dataset[list[Encoding]]):
 
     processor: SpatialModernBertProcessor
     content: Content
-    real_sets: Sequence[tuple[Sequence[AnnotatedPage], float]]  # with each set's share of the pages
+    real_sets: Sequence[tuple[Shelf, float]]  # with each set's share of the pages
     augmentation: Augmentation
     count: int
     pages_per_batch: int
@@ -35,6 +37,8 @@ class Batches(Dataset[list[Encoding]]):
     business_share: float = BUSINESS_SHARE  # of the generated pages
     with_fields: bool = False
     with_trees: bool = True
+    # The keys and headings of a fine-tune's own labels. A generated page that has one would teach it as no field.
+    own_keys: frozenset[str] = frozenset()
     pool: dict[int, list[Encoding]] = field(default_factory=dict)
 
     def __len__(self) -> int:
@@ -47,13 +51,19 @@ class Batches(Dataset[list[Encoding]]):
             self.pool = {number * self.processes + process: batch for number, batch in batches}
         return self.pool[index]
 
+    def generate(self, rng: np.random.Generator) -> AnnotatedPage:
+        annotated = generate_page(int(rng.integers(2**62)), self.content, self.business_share).annotated()
+        if self.own_keys and not self.own_keys.isdisjoint(annotated.keys({None, *LABELS})):
+            return replace(annotated, key_values=None, line_items=None)
+        return annotated
+
     def make_page(self, rng: np.random.Generator) -> Encoding:
         source = int(np.searchsorted(np.cumsum([share for _, share in self.real_sets]), rng.random(), side="right"))
         if source < len(self.real_sets):
             pages = self.real_sets[source][0]
             annotated = pages[int(rng.integers(len(pages)))]
         else:
-            annotated = generate_page(int(rng.integers(2**62)), self.content, self.business_share).annotated()
+            annotated = self.generate(rng)
         annotated = self.augmentation.apply(annotated, rng)
         truth = annotated.truth if self.with_fields else {"tables": annotated.tables}
         encoding = self.processor.encode(annotated.page, **truth)

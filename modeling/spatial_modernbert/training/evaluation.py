@@ -1,38 +1,37 @@
-"""Runs a model over an annotated set, and scores it on whatever the set annotates."""
+"""Runs a model over annotated records, and scores it on whatever they annotate."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
-import numpy as np
 import torch
 
+from .. import metric
+from ..inference.configuration_spatial_modernbert import TASK
 from ..inference.finding import Reading
-from ..inference.page import InputError
+from ..inference.page import InputError, Page
 from ..inference.pipeline_table_extraction import TableExtractionPipeline
 from ..inference.targets import COLUMN_TAGS, IGNORE, ROW_TAGS, tag_names
-from ..inference.words_reader import record_as_given
-from ..metric import score_entities, score_fields, score_tables, score_tags, score_trees
-from .annotated import AnnotatedPage, Record, match_words, read_table_records
-from .field_sets import SetMapping, number_label, read_field_records, read_set
+from .annotated import AnnotatedPage, Record
+from .field_sets import SetMapping, number_label
+from .record_pages import read_pages
+from .sets import Example, has_values_only, naming, plain_record, read_set
+from .sources import Annotations, Entry, open_source
 
-Progress = Callable[[list[Record]], Iterable[Record]]
+Progress = Callable[[list[Entry]], Iterable[Entry]]
+
+HEADLINES = ("exact_match", "line_item_f1", "entity_f1", "link_f1", "adjacency_f1", "exact_tables", "kind_macro_f1")
 
 
-def predict_record(pipeline: TableExtractionPipeline, record: Record, folder: Path, from_words: bool) -> Record:
-    words = "entities" in record
-    if record.get("pdf") and not (from_words or words):
-        return pipeline.extract(
-            folder / record["pdf"], pages=None if "pages" in record else record.get("page", 1)
-        ).to_dict()
-    return pipeline.extract(record, words=words).to_dict()
+def predict(pipeline: TableExtractionPipeline, pages: Sequence[Page]) -> Record:
+    return pipeline.pages_to_document(pages, max(page.number for page in pages), words=True).to_dict()
 
 
 def predict_set(
     pipeline: TableExtractionPipeline,
-    folder: Path,
+    annotations: Annotations,
     split: str = "dev",
     *,
     from_words: bool = False,
@@ -42,44 +41,41 @@ def predict_set(
 
     Pages are read from their PDFs where they have one; `from_words` takes the stored words and boxes, with no rules.
     """
-    records = read_field_records(folder, split) or read_table_records(folder, split)
-    predictions = []
-    for record in progress(records):
+    predictions, references = [], []
+    for entry in progress(list(open_source(annotations).entries(split))):
+        with naming(entry):
+            references.append(plain_record(entry.record, entry.renamed))
         try:
-            predictions.append(predict_record(pipeline, record, folder, from_words))
+            with naming(entry):
+                pages = read_pages(references[-1], entry.folder, from_words=from_words)
         except InputError as error:
-            predictions.append({"tables": [], "error": f"record {record.get('id')}: {error}"})
-    return predictions, records
+            predictions.append({"tables": [], "error": str(error)})
+        else:
+            predictions.append(predict(pipeline, pages))
+    return predictions, references
 
 
 def with_our_fields(record: Record, prediction: Record, mapping: SetMapping) -> tuple[Record, Record]:
     """Prediction and reference under our labels. A set's `number` is the number of whatever type was predicted."""
     if not mapping.labels:
         return prediction, record
+    if not has_values_only(record):  # such entities are cut otherwise than ours, so only their words' tags compare
+        return prediction, {key: value for key, value in record.items() if key not in ("entities", "links")}
     fields = prediction.get("fields", {})
     own = number_label(prediction.get("document_type"))
     listed = {mapping.labels[name]: text for name, text in record["fields"].items() if name in mapping.labels}
-    return prediction | {"fields": fields | {"number": fields.get(own)}}, record | {"fields": listed}
+    said = {"fields": fields | {"number": fields.get(own)}, "key_values": None}
+    return prediction | said, record | {"fields": listed}
 
 
-def document_to_entities(prediction: Record, record: Record) -> Record:
-    """Its labelled spans and their keys, as indices of the record's words. A key with no label is a wrong entity."""
-    if "error" in prediction:
-        return {"entities": []}
-    stored = match_words(np.reshape(prediction["pages"][0]["boxes"], (-1, 4)), record_as_given(record).boxes)
-    spans = [*prediction["key_values"], *(span for item in prediction["line_items"] for span in item.values())]
-    labels = {tuple(span["words"]): span["label"] for span in spans if span["label"]}
-    links = [
-        (tuple(span["key_words"]), tuple(span["words"]))
-        for span in spans
-        if "links" in record and span["label"] and span.get("key_words") and span["key_words"][0] not in span["words"]
-    ]
-    labels = {key: "key" for key, _ in links} | labels
-    places = {words: index for index, words in enumerate(labels)}
-    return {
-        "entities": [{"label": label, "words": stored[list(words)].tolist()} for words, label in labels.items()],
-        "links": [[places[key], places[value]] for key, value in links],
-    }
+def score_mapped(
+    predictions: Sequence[Record], records: Sequence[Record], mapping: SetMapping, *, with_teds: bool = True
+) -> dict[str, Any]:
+    pairs = [with_our_fields(record, said, mapping) for said, record in zip(predictions, records, strict=True)]
+    try:
+        return metric.score([said for said, _ in pairs], [record for _, record in pairs], with_teds=with_teds)
+    except ValueError as error:
+        raise InputError(str(error)) from error
 
 
 @torch.inference_mode()
@@ -96,34 +92,33 @@ def score_heads(pipeline: TableExtractionPipeline, pages: Sequence[AnnotatedPage
                 said, wanted = tags.setdefault(head, ([], []))
                 said.append([names[tag] for tag in reading.chances(head).argmax(1)])
                 wanted.append([None if tag == IGNORE else names[tag] for tag in reading.at_first_tokens(truth[key])])
-    return {f"{head}_head": score_tags(*both) for head, both in tags.items()}
+    return {f"{head}_head": metric.score_tags(*both) for head, both in tags.items()}
 
 
 def score_set(
     pipeline: TableExtractionPipeline,
-    folder: Path,
+    annotations: Annotations,
     split: str,
     mapping: SetMapping,
     predictions: list[Record],
     records: list[Record],
 ) -> dict[str, Any]:
     """`predictions` and `records` are those of `predict_set`."""
-    scores: dict[str, Any] = {}
-    if all(record.get("tables") is not None for record in records):
-        scores |= score_tables(predictions, records)
-        has_kinds = any(cell.get("kind") for record in records for table in record["tables"] for cell in table["cells"])
-        if has_kinds and "cells" in pipeline.model.config.learnt_heads:
-            scores |= score_trees(predictions, records)
-    if all("fields" in record for record in records):
-        pairs = [
-            with_our_fields(record, prediction, mapping)
-            for prediction, record in zip(predictions, records, strict=True)
-        ]
-        return scores | score_fields(*zip(*pairs, strict=True))
-    if all("entities" in record for record in records) and not mapping.labels:
-        scores |= score_entities(list(map(document_to_entities, predictions, records)), records)
-    cells = [cell for record in records for table in record.get("tables") or [] for cell in table["cells"]]
-    placed = all("words" in record for record in records) and (not cells or any(cell.get("words") for cell in cells))
-    if not placed or any("error" in prediction for prediction in predictions):
-        return scores
-    return scores | score_heads(pipeline, read_set(folder, split, mapping))
+    scores = score_mapped(predictions, records, mapping)
+    if not any(map(has_values_only, records)):
+        with suppress(InputError):  # tags need every span placed on its words, and labels that the model has
+            scores |= score_heads(pipeline, read_set(annotations, split, mapping))
+    return scores
+
+
+def score_examples(model: Any, processor: Any, examples: Sequence[Example], mapping: SetMapping) -> dict[str, Any]:
+    """Of a model that may be in training."""
+    was_training = model.training
+    pipeline = TableExtractionPipeline(model.eval(), processor=processor, task=TASK, device=model.device)
+    predictions = [predict(pipeline, example.pages) for example in examples]
+    model.train(was_training)
+    return score_mapped(predictions, [example.record for example in examples], mapping, with_teds=False)
+
+
+def headlines(scores: dict[str, Any]) -> dict[str, float]:
+    return {name: round(scores[name], 4) for name in HEADLINES if name in scores}

@@ -1,53 +1,63 @@
-"""Runs a recipe on transformers' Trainer."""
+"""Runs a recipe, stage by stage, in one process or several."""
 
 from __future__ import annotations
 
 import json
 import os
-from dataclasses import asdict
-from functools import cache, partial
-from itertools import accumulate
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
 
 import torch
 from torch.distributed.launcher.api import LaunchConfig, elastic_launch
-from transformers import Trainer, TrainingArguments, set_seed
+from transformers import set_seed
 
 from ..inference.modeling_spatial_modernbert import SpatialModernBertForTableExtraction
 from ..inference.page import InputError
-from .annotated import AnnotatedPage, read_records
 from .attention import ATTENTION
 from .backbone import start_model, take_weights
 from .batches import Batches
-from .field_sets import SetMapping, read_set
+from .evaluation import headlines, score_examples
 from .generator import Content
-from .optimizer import MuonWithAdamW
-from .recipe import FIXED_ARGUMENTS, Recipe, Stage
+from .labels import with_known_labels
+from .recipe import Recipe, Stage
 from .saving import save_checkpoint
+from .sets import NO_MAPPING, Example, read_examples
+from .shelf import Shelf
+from .sources import open_source
+from .trainer import StageTrainer, last_whole_checkpoint, stage_arguments
 
+MOST_SCORED = 100  # records of a set, during training
 FIELD_PARTS = ("label_head", "key_value_head", "field_", "role_head", "span_head", "page_head")
 TREE_PARTS = ("cell_heads", "title_head")
 
 
-def last_whole_checkpoint(folder: Path) -> str | None:
-    """The Trainer writes its state file last, so a folder without one was interrupted."""
-    saved = [state.parent for state in folder.glob("checkpoint-*/trainer_state.json")]
-    return str(max(saved, key=lambda path: int(path.name.rpartition("-")[2]))) if saved else None
+@dataclass(frozen=True)
+class Run:
+    """All that its processes need, read and checked before they start."""
+
+    recipe: Recipe
+    output: Path
+    content: Content
+    sets: Mapping[str, Shelf]
+    dev_sets: Mapping[str, Sequence[Example]] = field(default_factory=dict)
+    own_keys: frozenset[str] = frozenset()  # see `Batches`
+
+    def judge(self, model: Any, processor: Any) -> dict[str, float]:
+        scores = {
+            name: headlines(score_examples(model, processor, examples, self.recipe.mappings.get(name, NO_MAPPING)))
+            for name, examples in self.dev_sets.items()
+        }
+        return {f"{name}_{measure}": score for name, own in scores.items() for measure, score in own.items()}
 
 
-def stage_arguments(stage: Stage, folder: Path, seed: int) -> TrainingArguments:
-    defaults: dict[str, Any] = {
-        "save_steps": 250,
-        "save_total_limit": 2,
-        "logging_steps": 50,
-        "report_to": "none",
-        "seed": seed,
-        "use_cpu": not torch.accelerator.is_available(),
-        "dataloader_pin_memory": False,
-        "ddp_find_unused_parameters": stage.fields or stage.trees,
-    }
-    return TrainingArguments(str(folder), max_steps=stage.steps, **defaults | stage.trainer | FIXED_ARGUMENTS)
+def process_rank() -> int:
+    """Under `accelerate launch` or `torchrun`, every process runs the whole command."""
+    return int(os.environ.get("RANK", 0))
 
 
 def choose_what_learns(model: SpatialModernBertForTableExtraction, recipe: Recipe, stage: Stage) -> None:
@@ -82,22 +92,13 @@ def mix_back(model: SpatialModernBertForTableExtraction, earlier: dict[str, torc
         model.get_parameter(name).lerp_(weight.to(model.device), share)
 
 
-def run_stages(recipe: Recipe, output: Path, data: Path) -> None:
-    @cache
-    def real_pages(name: str) -> list[AnnotatedPage]:
-        return read_set(data / name, "train", recipe.mappings.get(name, SetMapping()))
-
-    stages = list(accumulate(recipe.stages, lambda earlier, stage: stage.replaying(earlier)))
-    real_sets = [[(real_pages(name), share) for name, share in stage.real_sets.items()] for stage in stages]
-    content = Content.from_folder(data, recipe.grid_sets, recipe.prose_set, recipe.product_set)
+def run_stages(run: Run) -> None:
+    recipe = run.recipe
+    own = [stage.counted(lambda name: len(run.sets[name])) for stage in recipe.stages]
     set_seed(recipe.seed)
     model, processor = start_model(recipe)
-    for name in (name for stage in stages if stage.fields for name in stage.real_sets):
-        for label in {pair["label"] for page in real_pages(name) for pair in page.key_values or []} - {None}:
-            if label not in processor.labels:
-                raise InputError(f"{name}: {label!r} is not one of the model's labels. Map it, or set labels in config")
-    for number, stage in enumerate(stages, 1):
-        folder = output / f"stage-{number}"
+    for number, stage in enumerate(accumulate(own, lambda earlier, stage: stage.replaying(earlier)), 1):
+        folder = run.output / f"stage-{number}"
         earlier = learnt_weights(model) if stage.keep else {}
         choose_what_learns(model, recipe, stage)
         arguments, resumed = stage_arguments(stage, folder, recipe.seed), last_whole_checkpoint(folder)
@@ -110,8 +111,8 @@ def run_stages(recipe: Recipe, output: Path, data: Path) -> None:
         parts = arguments.world_size * arguments.gradient_accumulation_steps
         batches = Batches(
             processor,
-            content,
-            real_sets[number - 1],
+            run.content,
+            [(run.sets[name], share) for name, share in stage.real_sets.items()],
             recipe.augmentation,
             count=stage.steps * parts,
             pages_per_batch=max(1, stage.pages_per_step // parts),
@@ -120,60 +121,82 @@ def run_stages(recipe: Recipe, output: Path, data: Path) -> None:
             business_share=stage.business_share,
             with_fields=stage.fields,
             with_trees=stage.trees,
+            own_keys=run.own_keys,
         )
-        muon = (
-            MuonWithAdamW(model, arguments.learning_rate, arguments.weight_decay) if stage.optimizer == "muon" else None
-        )
-        trainer = Trainer(
-            model,
-            arguments,
-            data_collator=partial(collate_item, batches),
-            train_dataset=batches,
-            processing_class=processor,
-            optimizers=(muon, None),
-        )
-        trainer.train(resume_from_checkpoint=resumed)
+        StageTrainer(model, arguments, stage, batches, run.judge).train(resume_from_checkpoint=resumed)
         mix_back(model, earlier, stage.keep)
     if arguments.should_save:
-        save_checkpoint(model, processor, output / "model")
+        save_checkpoint(model, processor, run.output / "model")
 
 
-def collate_item(batches: Batches, items: list[Any]) -> dict[str, Any]:
-    return dict(batches.processor.collate(items[0])) | {"with_fields": batches.with_fields}
-
-
-def claim_folder(recipe: Recipe, output: Path) -> None:
+def claim_folder(recipe: Recipe, output: Path, **facts: str) -> None:
     """Keep the recipe beside its run, so that no checkpoint is resumed under other settings."""
-    record, settings = output / "recipe.json", json.dumps(asdict(recipe), indent=2)
-    if any(output.glob("stage-*/checkpoint-*")) and record.is_file() and record.read_text() != settings:
-        raise InputError(f"{output}: it holds a run of another recipe. Choose another output folder")
-    output.mkdir(parents=True, exist_ok=True)
-    record.write_text(settings)
+    record, settings = output / "recipe.json", json.dumps(asdict(recipe) | facts, indent=2)
+    if not any(output.glob("stage-*/checkpoint-*")):
+        if (output / "model").exists():
+            raise InputError(f"{output}: it holds a model, which this run would replace. Choose another output folder")
+        if not process_rank():
+            record.write_text(settings)
+    elif record.is_file() and record.read_text() != settings:
+        raise InputError(f"{output}: it holds a run of another recipe or other data. Choose another output folder")
+
+
+@contextmanager
+def shelf_folder(output: Path) -> Iterator[Path]:
+    """It holds the documents' words, so it lasts no longer than the run."""
+    folder, is_new = output / f".pages-{process_rank()}", not output.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder)
+        if is_new and "RANK" not in os.environ and not any(output.iterdir()):
+            output.rmdir()
+
+
+def launch(run: Run, processes: int) -> Path:
+    """On a CPU, a process for each core is faster than one process on all cores."""
+    if processes == 1:
+        run_stages(run)
+        return run.output / "model"
+    if "RANK" in os.environ:
+        raise InputError("a launcher has started these processes already. Leave out --processes")
+    if torch.accelerator.is_available() and processes > (count := torch.accelerator.device_count()):
+        raise InputError(f"{processes} processes need a GPU each, and there are {count}")
+    os.environ.setdefault("OMP_NUM_THREADS", str(max(1, torch.get_num_threads() // processes)))
+    local = {"rdzv_backend": "c10d", "rdzv_endpoint": "127.0.0.1:0", "local_addr": "127.0.0.1"}
+    elastic_launch(LaunchConfig(1, 1, processes, run_id="train", max_restarts=0, **local), run_stages)(run)
+    return run.output / "model"
+
+
+def shelve_set(recipe: Recipe, name: str, folder: Path, labels: Sequence[str], path: Path) -> Shelf:
+    examples = read_examples(folder, "train", recipe.mappings.get(name, NO_MAPPING))
+    stages = accumulate(recipe.stages, lambda earlier, stage: stage.replaying(earlier))
+    if any(stage.fields and name in stage.real_sets for stage in stages):
+        examples = with_known_labels(examples, labels)
+    if not len(shelf := Shelf(path, (truth for example in examples for truth in example.truths))):
+        raise InputError(f"{folder}: none of its pages has words")
+    return shelf
 
 
 def train(recipe: Recipe, output: Path, data: Path | None = None, processes: int = 1) -> Path:
-    """Train every stage, and return the folder of the finished model. The same call resumes an interrupted run.
-
-    On a CPU, a process for each core is faster than one process on all cores.
-    """
+    """Train every stage, and return the folder of the finished model. The same call resumes an interrupted run."""
     if recipe.sets and data is None:
         raise InputError("this recipe learns from real sets. Give their folder with --data")
-    for name in recipe.sets:  # here, as an error in one of several processes comes with a traceback
-        next(read_records((data or Path()) / name, "train"), None)
-    claim_folder(recipe, output)
-    if processes == 1:
-        run_stages(recipe, output, data or Path())
-    else:
-        os.environ.setdefault("OMP_NUM_THREADS", str(max(1, torch.get_num_threads() // processes)))
-        launch = LaunchConfig(
-            1,
-            1,
-            processes,
-            run_id="train",
-            rdzv_backend="c10d",
-            rdzv_endpoint="127.0.0.1:0",
-            local_addr="127.0.0.1",
-            max_restarts=0,
-        )
-        elastic_launch(launch, run_stages)(recipe, output, data or Path())
-    return output / "model"
+    data = data or Path()
+    sources = {name: open_source(data / name) for name in recipe.sets}
+    scored = {name for stage in recipe.stages if "eval_steps" in stage.trainer for name in stage.real_sets}
+    with shelf_folder(output) as shelves:
+        claim_folder(recipe, output)
+        labels = start_model(recipe)[0].config.labels or []
+        content = Content.from_folder(data, recipe.grid_sets, recipe.prose_set, recipe.product_set)
+        sets = {
+            name: shelve_set(recipe, name, data / name, labels, shelves / str(number))
+            for number, name in enumerate(dict.fromkeys(name for stage in recipe.stages for name in stage.real_sets))
+        }
+        dev_sets = {
+            name: list(islice(read_examples(source, "dev", recipe.mappings.get(name, NO_MAPPING)), MOST_SCORED))
+            for name, source in sources.items()
+            if name in scored and "dev" in source.splits
+        }
+        return launch(Run(recipe, output, content, sets, dev_sets), processes)

@@ -8,12 +8,14 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 from faker import Faker
 
 from ...inference.leaders import LEADER, TYPED_RULE
 from ...inference.targets import count_header_rows
-from ..annotated import UNIT_NOTE, Record, read_records
+from ..annotated import UNIT_NOTE, Record
+from ..sources import read_records
 from .grid import Grid, GridCell, is_figure
 from .trees import with_sections
 
@@ -107,6 +109,14 @@ def record_to_grid(record: Record) -> Grid | None:
     return grid if grid.n_cols > 1 and grid.header_rows <= 5 and grid.n_rows > grid.header_rows else None
 
 
+class OwnPair(NamedTuple):
+    """From the documents of a fine-tune."""
+
+    key: str
+    text: str
+    label: str | None
+
+
 @dataclass
 class Content:
     """With no arguments everything is invented, so the generator needs no files."""
@@ -118,6 +128,7 @@ class Content:
     headers: list[str] = field(default_factory=list)
     titles: list[str] = field(default_factory=list)
     products: list[str] = field(default_factory=list)
+    own_pairs: list[list[OwnPair]] = field(default_factory=list)  # in groups that are drawn equally often
     locale: str = "en_US"
 
     @classmethod

@@ -8,18 +8,21 @@ from ..canvas import Canvas, Font
 from ..content import Content
 from ..flow import Flow
 from .author import Author
-from .forms import set_form
+from .forms import set_form, set_own_form
 from .invoices import Invoice
 from .receipts import set_receipt
 from .statements import Statement
 
 LOCALES = {"en_US": 19, "en_GB": 14, "en_IN": 7, "de_DE": 22, "fr_FR": 15, "nl_NL": 9, "es_ES": 7, "it_IT": 7}
 LONGEST = 170  # text heights; a page grows to hold what is on it
+OWN_FORMS = 0.6  # share of the pages, in a fine-tune
 KINDS = {"invoice": 58, "credit_note": 6, "purchase_order": 13, "receipt": 9, "bank_statement": 8, "other": 12}
 
 
 def business_page(rng: Random, content: Content) -> Canvas:
     kind = rng.choices(list(KINDS), list(KINDS.values()))[0]
+    is_own = bool(content.own_pairs) and rng.random() < OWN_FORMS
+    kind = "other" if is_own else kind
     locale = rng.choices(list(LOCALES), list(LOCALES.values()))[0]
     locale = "en_IN" if kind == "purchase_order" and rng.random() < 0.3 else locale
     family = rng.choices(["Helvetica", "Times-Roman", "Courier"], [62, 24, 80 if kind == "receipt" else 14])[0]
@@ -39,7 +42,7 @@ def business_page(rng: Random, content: Content) -> Canvas:
     elif kind == "bank_statement":
         Statement(author).set_page(flow)
     elif kind == "other":
-        set_form(flow, author)
+        (set_own_form if is_own else set_form)(flow, author)
     else:
         Invoice(author, kind).set_page(flow)
     canvas.height = max([canvas.height, *(box[3] + 20 for box in canvas.boxes)])

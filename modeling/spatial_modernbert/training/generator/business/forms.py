@@ -9,7 +9,7 @@ from ..canvas import CENTRE, FAMILIES, Font
 from ..flow import Flow
 from .author import Author, Pair
 from .heads import Block, pairs_block, set_rows, title_block
-from .pairs import other_pair
+from .pairs import other_pair, own_pair
 
 
 def form_pair(author: Author) -> Pair:
@@ -81,6 +81,16 @@ def long_answer(flow: Flow, _: float, author: Author, typed: Font) -> None:
         typed,
         indent=flow.font.size * flow.rng.uniform(0, 4),
     )
+
+
+def set_own_form(flow: Flow, author: Author) -> None:
+    """A short page of a fine-tune's pairs."""
+    rng = flow.rng
+    blocks: list[Block] = [title_block(author.case(author.phrase(1, 4)))]
+    for _ in range(rng.randint(1, 3)):
+        pairs = [(own_pair if author.chance(0.8) else form_pair)(author) for _ in range(rng.randint(3, 9))]
+        blocks.append(pairs_block(author, pairs))
+    set_rows(flow, blocks, framed=flow.chance(0.2))
 
 
 def set_form(flow: Flow, author: Author) -> None:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from string import ascii_uppercase, digits
 
 from ..canvas import CENTRE, LEFT, RIGHT
 from ..flow import Flow
 from .author import Author, Pair
 
+CODE = re.compile(r"[A-Z]\W?\d|\d\W?[A-Z]")
+OWN_AMONG_OTHERS, STRANGE_VALUES = 0.25, 0.15
 SEPARATORS = [" | ", " - ", " · ", ", ", " • ", " – ", " ", " / "]
 
 
@@ -105,9 +109,27 @@ def set_pairs(flow: Flow, author: Author, pairs: Sequence[Pair], align: float = 
     layout(flow, author, pairs, align)
 
 
+def own_pair(author: Author) -> Pair:
+    """A key of the user's, with a value like one of theirs or, so that the key is what counts, like another key's."""
+    rng, groups = author.rng, author.content.own_pairs
+    key, text, label = rng.choice(group := rng.choice(groups))
+    if author.chance(STRANGE_VALUES):
+        text = rng.choice(rng.choice(groups)).text
+    elif author.chance(0.7):
+        text = rng.choice([pair.text for pair in group if pair.label == label])
+    if text.isupper() and CODE.search(text) and author.chance(0.5):
+        text = re.sub("[A-Z]", lambda _: rng.choice(ascii_uppercase), text)
+    elif not any(map(str.isdigit, text)) and author.chance(0.4):
+        text = rng.choice([author.pick("name"), author.pick("city"), author.phrase(1, len(text.split()) + 1)])
+    text = re.sub(r"(?<=\d)\d", lambda _: rng.choice(digits), text)
+    return author.pair(author.case(key) if author.chance(0.5) else key, text, label)
+
+
 def other_pair(author: Author) -> Pair:
     """A near miss: it looks like a field and is none."""
     rng = author.rng
+    if author.content.own_pairs and author.chance(OWN_AMONG_OTHERS):
+        return own_pair(author)
     term = rng.choices(["other_code", "other_date", "other_text", "phone", "email", ""], [9, 2, 4, 1, 0.5, 2])[0]
     texts = [author.pick("name"), author.phrase(1, 4), author.code()]
     values = {"other_code": author.code, "other_date": author.some_date}

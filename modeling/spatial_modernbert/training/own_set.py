@@ -1,0 +1,87 @@
+"""A user's annotations, read once: checked, put on a shelf, and some held out to score on."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ..exports.csv_text import defused, rows_to_csv
+from ..inference.page import InputError
+from .annotated import AnnotatedPage
+from .labels import check_label_names, unknown_label_error
+from .sets import Example
+
+SHOWN_UNFOUND = 5
+
+
+@dataclass
+class OwnSet:
+    """What the records say, gathered as their pages pass."""
+
+    known_labels: Sequence[str]  # the model's
+    declared: list[str]  # its new ones
+    documents: int = 0
+    digest: str = ""  # of all that they teach
+    first_with: dict[str, str] = field(default_factory=dict)  # for each label, the first record that has it
+    taught: Counter[str] = field(default_factory=Counter)  # for each label, the pages that show it
+    own_keys: set[str] = field(default_factory=set)
+    unfound: list[tuple[str, str, str, str]] = field(default_factory=list)  # record, label, value, reason
+    unread: list[str] = field(default_factory=list)
+
+    def note_labels(self, example: Example) -> None:
+        if not isinstance(listed := example.record.get("new_labels", []), list):
+            raise InputError(f'{example.name}: "new_labels" must be a list of names')
+        check_label_names(listed)
+        self.declared += [label for label in listed if label not in self.declared and label in example.labels]
+        for label in sorted(example.labels):
+            self.first_with.setdefault(label, example.name)
+
+    def pages(self, examples: Iterable[Example]) -> Iterator[AnnotatedPage]:
+        for example in examples:
+            self.note_labels(example)
+            self.documents += bool(example.truths)
+            fields = example.record.get("fields") or {}
+            self.unfound += [(example.name, label, str(fields[label]), why) for label, why in example.unfound.items()]
+            self.unread += [f"{example.name}, page {page.number}: {page.error}" for page in example.pages if page.error]
+            for truth in example.truths:
+                self.digest = hashlib.sha256(
+                    json.dumps([self.digest, truth.page.words, truth.truth]).encode()
+                ).hexdigest()
+                self.taught.update(truth.labels())
+                self.own_keys |= truth.keys(truth.labels() - {*self.known_labels})
+                yield truth
+
+    def new_labels(self, source: str) -> list[str]:
+        """Once all records have passed. A misspelt label would teach a field that nobody asks for."""
+        labels = dict.fromkeys([*self.known_labels, *self.declared])
+        if unknown := {label: place for label, place in self.first_with.items() if label not in labels}:
+            wanted = ",".join([*self.declared, *unknown])
+            remedy = f"To add to them, give --labels {wanted}. To change or ignore one, --rename OLD=NEW or OLD="
+            raise unknown_label_error(unknown, labels, remedy)
+        if not self.documents:
+            raise InputError(f"{source}: none of its pages has words")
+        if not self.taught and self.unfound:
+            raise InputError(f"{source}: none of its values is on its document's pages. {self.unfound_lines()[0]}")
+        new = [label for label in labels if label not in self.known_labels]
+        for label in (label for label in new if not self.taught[label]):
+            reason = "none of its values was found" if label in self.first_with else "no annotation has it"
+            raise InputError(f"{source}: the label {label!r} cannot be learnt, as {reason}")
+        return new
+
+    def unfound_lines(self) -> list[str]:
+        return [f"{name}: {label} {value!r}: {why}" for name, label, value, why in self.unfound[:SHOWN_UNFOUND]]
+
+    def report_unfound(self, path: Path) -> list[str]:
+        """Writes them all, and returns the lines to show."""
+        path.unlink(missing_ok=True)
+        if not self.unfound:
+            return []
+        rows = [("record", "label", "value", "reason"), *(map(defused, row) for row in self.unfound)]
+        path.write_text(rows_to_csv(rows), encoding="utf-8-sig", newline="")
+        return [f"Values not found on their pages, which teach nothing: {len(self.unfound)}, listed in {path}"] + [
+            f"  {line}" for line in self.unfound_lines()
+        ]

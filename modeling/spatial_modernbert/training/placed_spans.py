@@ -1,0 +1,146 @@
+"""A record whose spans have word indices, such as a corrected Document, to the truth of each page."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Mapping
+from itertools import product
+
+import numpy as np
+
+from ..inference.configuration_spatial_modernbert import LABELS
+from ..inference.page import InputError, Page, hull
+from .annotated import AnnotatedPage, Record, with_cells
+from .annotation_checks import check_span, page_of
+from .value_search import find_text, place_values
+
+
+def is_as_extracted(label: str, span: Record, page: Page) -> bool:
+    """Whether the model wrote it: an edit of its words or its name leaves its box or its label behind."""
+    box, own = span.get("bbox"), hull(page.boxes[span["words"]])
+    is_there = isinstance(box, list) and len(box) == 4 and np.allclose(box, own, atol=0.1 * page.text_height)
+    return is_there and span.get("label") == label and "confidence" in span
+
+
+def value_to_span(label: str, value: object, pages: Mapping[int, Page]) -> Record:
+    """For a field that is given as text alone."""
+    text = str(value.get("text") or "" if isinstance(value, dict) else value)
+    placed = place_values([page.upright() for page in pages.values()], {label: text})
+    found = [pair | {"page": number} for number, pairs in zip(pages, placed.pairs, strict=True) for pair in pairs]
+    if not found:
+        raise InputError(f"fields.{label} points at no word: {text!r:.60}: {placed.unfound.get(label, 'it is empty')}")
+    found.sort(key=lambda pair: pair["candidate"])
+    if found[0]["candidate"]:
+        choices = " or ".join(json.dumps({key: pair[key] for key in ("page", "words")}) for pair in found[:3])
+        raise InputError(f"fields.{label}: {text!r:.60} may be in more than one place. Give {choices} as its value")
+    return found[0]
+
+
+def pairs_with_fields(record: Record, pages: Mapping[int, Page]) -> list[Record]:
+    """`fields` only repeats the best of `key_values`, so an entry counts where someone has added or changed it."""
+    pairs = list(record.get("key_values") or ())
+    for label, span in (record.get("fields") or {}).items():
+        listed = [pair for pair in pairs if pair.get("label") == label]
+        if not (isinstance(span, dict) and "words" in span):
+            if any(pair.get("text") == (span.get("text") if isinstance(span, dict) else span) for pair in listed):
+                continue
+            span = value_to_span(label, span, pages)
+        check_span(f"fields.{label}", span, pages)
+        page = page_of(label, span, pages)
+        same = [pair for pair in pairs if page_of(label, pair, pages) is page and {*pair["words"]} & {*span["words"]}]
+        is_stale = "key_values" in record and is_as_extracted(label, span, page) and (label in LABELS or bool(listed))
+        if not is_stale and not any(pair in listed and {*pair["words"]} == {*span["words"]} for pair in same):
+            keys = {"key_words": same[0].get("key_words")} if same else {}
+            pairs = [pair | {"label": None} if pair in listed else pair for pair in pairs if pair not in same]
+            pairs.append(keys | span | {"label": label, "text": " ".join(page.words[word] for word in span["words"])})
+    return pairs
+
+
+def places(cell: Record) -> set[tuple[int, int]]:
+    return {*product(*(range(cell[axis], cell[axis] + cell.get(f"{axis}_span", 1)) for axis in ("row", "col")))}
+
+
+def with_merged_cells(part: Record, merged: list[Record], table: Record) -> Record:
+    """A repeated header or the tail of a row is a cell on its own page. A "continued" line that has no room is none."""
+    texts = {(cell["row"], cell["col"], cell.get("text")) for cell in table["cells"][: 4 * len(merged) + 100]}
+    cells, taken = list(part["cells"]), {place for cell in part["cells"] for place in places(cell)}
+    for cell in sorted(merged, key=lambda cell: (cell["row"], cell["col"], cell.get("text")) not in texts):
+        if cell.get("words") and taken.isdisjoint(places(cell)):
+            taken |= places(cell)
+            cells.append({key: value for key, value in cell.items() if key not in ("parent", "caption")})
+    order = sorted(range(len(cells)), key=lambda index: (cells[index]["row"], cells[index]["col"]))
+    return with_cells(part | {"cells": cells}, order)
+
+
+def title_words(table: Record, part: Record, page: Page) -> Record:
+    """A Document gives a title's text alone. Only a model that gives kinds can have said that there is none."""
+    if "title_words" in table:
+        return {"title_words": table["title_words"]}
+    if "title" not in table or not any(cell.get("kind") for cell in part["cells"]):
+        return {}
+    if not table["title"]:
+        return {"title_words": []}
+    inside = {word for cell in part["cells"] for word in cell["words"]}
+    top = page.boxes[[*inside], 1].min()
+    found = [words for words in find_text(page, str(table["title"])) if inside.isdisjoint(words)]
+    return {"title_words": min(found, key=lambda words: abs(page.boxes[words, 3].max() - top))} if found else {}
+
+
+def table_to_parts(table: Record, pages: Mapping[int, Page]) -> dict[int, Record]:
+    """The part of a table that is printed on each page."""
+    indices: dict[int, list[int]] = {}
+    for index, cell in enumerate(table["cells"]):
+        if cell.get("words"):
+            indices.setdefault(page_of("a cell", cell, pages).number, []).append(index)
+    merged = by_page((cell for region in table.get("regions") or () for cell in region.get("merged") or ()), pages)
+    parts = {number: with_cells({"cells": table["cells"]}, indices.get(number, [])) for number in {*indices, *merged}}
+    parts |= {number: with_merged_cells(parts[number], cells, table) for number, cells in merged.items()}
+    if indices:
+        parts[min(indices)] |= title_words(table, parts[min(indices)], pages[min(indices)])
+    return {number: part for number, part in parts.items() if part["cells"]}
+
+
+def by_page(spans: Iterable[Record], pages: Mapping[int, Page]) -> dict[int, list[Record]]:
+    groups: dict[int, list[Record]] = {}
+    for span in spans:
+        groups.setdefault(page_of("a span", span, pages).number, []).append(span)
+    return groups
+
+
+def without_derived(pairs: list[Record]) -> list[Record]:
+    """A currency that was read off the total has the total's words."""
+    others = {word for pair in pairs if pair.get("label") not in (None, "currency") for word in pair["words"]}
+    return [pair for pair in pairs if pair.get("label") != "currency" or not others.issuperset(pair["words"])]
+
+
+def parts_to_item(parts: list[Record]) -> Record:
+    """A word such as "1.5kg" is in two parts, and teaches the first."""
+    firsts = {frozenset(part["words"]): part for part in reversed(parts)}
+    return {part["label"]: part for part in parts if firsts[frozenset(part["words"])] is part}
+
+
+def record_to_truths(record: Record, pages: Mapping[int, Page]) -> list[AnnotatedPage]:
+    """`pages` are the stored ones. The record's spans must have been checked, and its `key_values` be whole."""
+    tables, pairs = record.get("tables"), record.get("key_values")
+    if tables is None and pairs is None:
+        raise InputError('it annotates nothing: it has no "tables", "key_values", "entities" or "fields"')
+    parts: dict[int, list[Record]] = {}
+    for table in tables or ():
+        for number, part in table_to_parts(table, pages).items():
+            parts.setdefault(number, []).append(part)
+    items: dict[int, list[Record]] = {}
+    for item in (record.get("line_items") or ()) if pairs is not None else ():
+        for number, own in by_page((part | {"label": label} for label, part in item.items()), pages).items():
+            items.setdefault(number, []).append(parts_to_item(own))
+    paired = by_page(pairs or (), pages)
+    return [
+        AnnotatedPage(
+            page,
+            None if tables is None else parts.get(number, []),
+            None if pairs is None else without_derived(paired.get(number, [])),
+            None if pairs is None else items.get(number, []),
+            record.get("document_type"),
+            record.get("known_labels"),
+        )
+        for number, page in pages.items()
+    ]

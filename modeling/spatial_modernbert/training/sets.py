@@ -1,0 +1,188 @@
+"""Records of any kind, checked and turned into annotated pages."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from ..inference.configuration_spatial_modernbert import DOCUMENT_TYPES
+from ..inference.document_json import check_version
+from ..inference.page import InputError, Page
+from .annotated import UNIT_NOTE, AnnotatedPage, Record, match_words
+from .annotation_checks import check_spans, objects
+from .dataset_rows import with_our_keys
+from .field_sets import SetMapping, entities_to_pairs, with_our_labels
+from .placed_spans import pairs_with_fields, record_to_truths
+from .record_pages import read_pages, stored_pages
+from .sources import Annotations, Entry, open_source
+from .value_search import place_values
+
+NO_MAPPING = SetMapping()
+MEANINGFUL_NULLS = ("parent", "caption", "title")
+INDEX_KEYS = ("page", "row", "col", "row_span", "col_span", "parent", "caption")
+
+
+@dataclass(frozen=True)
+class Example:
+    """One record."""
+
+    name: str
+    record: Record  # in the form that the metric takes
+    pages: list[Page]  # as a user's would be read
+    truths: list[AnnotatedPage]  # of those that have words, upright
+    unfound: dict[str, str] = field(default_factory=dict)  # for each value that is on no page, the reason
+
+    @property
+    def labels(self) -> set[str]:
+        listed = (*self.record.get("known_labels", ()), *self.unfound)
+        return {*listed}.union(*(truth.labels() for truth in self.truths))
+
+
+@contextmanager
+def naming(entry: Entry) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{entry.name}: {error}") from error
+    except (TypeError, AttributeError, KeyError, ValueError) as error:  # JSON of a shape that no check foresaw
+        raise InputError(f"{entry.name}: it is not a valid annotation: {error!r}") from error
+
+
+def tidy(value: Any, key: str = "") -> Any:
+    """Arrow gives every object the keys of all the others, as nulls, and pandas makes floats of some indices."""
+    if isinstance(value, dict):
+        return {own: tidy(item, own) for own, item in value.items() if item is not None or own in MEANINGFUL_NULLS}
+    if isinstance(value, list) and value and isinstance(value[0], dict | list) and key not in ("boxes", "rules"):
+        return list(map(tidy, value))
+    return int(value) if key in INDEX_KEYS and isinstance(value, float) and value.is_integer() else value
+
+
+def plain_record(record: Record, renamed: Mapping[str, str]) -> Record:
+    """With our keys, no null parts, line items as maps, and labels renamed. An empty name takes a label away."""
+    if "format_version" in record:
+        check_version(record)
+    record = with_our_keys(tidy(record))
+    if not isinstance(record.get("fields", {}), dict):
+        raise InputError(f'"fields" must be an object, not {record["fields"]!r:.40}')
+    if record.get("document_type") not in (None, *DOCUMENT_TYPES):
+        raise InputError(
+            f"document_type takes {', '.join(DOCUMENT_TYPES)} or null, not {record['document_type']!r:.40}"
+        )
+
+    def span(own: Record) -> Record:
+        return own | {"label": renamed[own["label"]] or None} if renamed and own.get("label") in renamed else own
+
+    def spans(key: str, owner: Record) -> list[Record]:
+        return [span(own) for _, own in objects(key, owner[key])]
+
+    def by_label(parts: Record | list[Record]) -> Record:
+        pairs = parts.items() if isinstance(parts, dict) else ((part["label"], part) for part in parts)
+        return {
+            name: part | {"label": name} if isinstance(part, dict) and name != label else part
+            for label, part in pairs
+            if part is not None and (name := renamed.get(label, label))
+        }
+
+    changes: Record = {key: spans(key, record) for key in ("key_values", "entities") if key in record}
+    if "tables" in record and renamed:
+        changes["tables"] = [table | {"cells": spans("cells", table)} for table in record["tables"]]
+    if "line_items" in record:
+        changes["line_items"] = list(map(by_label, record["line_items"]))
+    if "fields" in record:
+        changes["fields"] = by_label(record["fields"])
+    if "known_labels" in record:
+        changes["known_labels"] = list(by_label(dict.fromkeys(record["known_labels"], True)))
+    return record | changes
+
+
+def has_values_only(record: Record) -> bool:
+    fields = record.get("fields")
+    is_placed = any(isinstance(span, dict) and "words" in span for span in (fields or {}).values())
+    return fields is not None and not is_placed and record.keys().isdisjoint(("key_values", "entities"))
+
+
+def onto(truth: AnnotatedPage, page: Page) -> AnnotatedPage:
+    """From the stored words onto those that our reader finds."""
+    return replace(truth.reindexed(page, match_words(page.boxes, truth.page.boxes)), page=page.upright())
+
+
+def with_values(example: Example, mapping: SetMapping, kind: str | None) -> Example:
+    """A value that was not found may still be printed, in another spelling, so its label stays unknown."""
+    fields = example.record["fields"]
+    labels = mapping.labels_for(kind) or {name: name for name in fields}
+    texts = {name: span["text"] if isinstance(span, dict) else str(span) for name, span in fields.items()}
+    values = {labels[name]: text for name, text in texts.items() if labels.get(name) and text.strip()}
+    placed = place_values([truth.page for truth in example.truths], values)
+    truths = [
+        replace(truth, key_values=pairs, line_items=[], known_labels=known)
+        for truth, pairs, known in zip(example.truths, placed.pairs, placed.known_labels, strict=True)
+    ]
+    return replace(example, truths=truths, unfound=dict(placed.unfound))
+
+
+def entry_to_example(entry: Entry, mapping: SetMapping = NO_MAPPING) -> Example:
+    with naming(entry):
+        record = plain_record(entry.record, entry.renamed)
+        is_values = has_values_only(record)
+        if record.get("error") and not record.get("words"):  # a page that could not be read, and so says nothing
+            return Example(entry.name, record, [], [])
+        if is_values and "tables" not in record:
+            pages = read_pages(record, entry.folder)
+            truths = [AnnotatedPage(page.upright(), None) for page in pages]
+        else:
+            stored = {page.number: page for page in stored_pages(record)}
+            check_spans(record, stored)
+            if "entities" in record:
+                placed = record | {"key_values": entities_to_pairs(record), "line_items": []}
+            elif is_values or record.keys().isdisjoint(("key_values", "fields")):
+                placed = record
+            else:
+                known = {} if "key_values" in record else {"known_labels": [*record["fields"]]}
+                placed = record = known | record | {"key_values": pairs_with_fields(record, stored), "fields": None}
+            pages = read_pages(record, entry.folder)
+            truths = list(map(onto, record_to_truths(placed, stored), pages))
+        truths = [truth for truth in truths if truth.page.words]
+        kind = record.get("document_type") or (mapping.type_of(truths[0].page) if truths else None)
+        example = Example(entry.name, record, pages, [replace(truth, document_type=kind) for truth in truths])
+        if is_values:
+            return with_values(example, mapping, kind)
+        if "entities" in record and mapping.labels:
+            return replace(example, truths=[with_our_labels(own, mapping.labels_for(kind)) for own in example.truths])
+        if mapping.document_type == "other" and record.keys().isdisjoint(("key_values", "entities")):
+            return replace(example, truths=[replace(truth, key_values=[]) for truth in example.truths])
+        return example
+
+
+def kinded_cells(record: Record) -> Iterator[Record]:
+    """Of a page record that has tables alone."""
+    if "format_version" not in record and record.get("key_values") is None:
+        for _, table in objects("tables", record.get("tables")):
+            yield from (cell for _, cell in objects("cells", table.get("cells")) if cell.get("kind"))
+
+
+def read_examples(
+    annotations: Annotations,
+    split: str = "train",
+    mapping: SetMapping = NO_MAPPING,
+) -> Iterator[Example]:
+    """A set of tables that has no caption calls them something else, so there a note on units is taught as one."""
+    source, has_captions = open_source(annotations), None
+
+    def has_caption(entry: Entry) -> bool:
+        with naming(entry):
+            return any(cell["kind"] == "caption" for cell in kinded_cells(entry.record))
+
+    for entry in source.entries(split):
+        example = entry_to_example(entry, mapping)
+        if any(kinded_cells(example.record)):
+            has_captions = any(map(has_caption, source.entries(split))) if has_captions is None else has_captions
+            for truth in example.truths * (not has_captions):
+                for cell in kinded_cells({"tables": truth.tables}):
+                    cell["kind"] = "caption" if UNIT_NOTE.match(cell.get("text") or "") else cell["kind"]
+        yield example
+
+
+def read_set(annotations: Annotations, split: str = "train", mapping: SetMapping = NO_MAPPING) -> list[AnnotatedPage]:
+    return [truth for example in read_examples(annotations, split, mapping) for truth in example.truths]
