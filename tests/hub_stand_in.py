@@ -182,7 +182,8 @@ class Handler(BaseHTTPRequestHandler):
     def info(self, kind, name, revision):
         repo = self.repo(kind, name)
         sha, files = repo.at(revision)
-        return {"id": name, "sha": sha, "private": repo.private, "siblings": [{"rfilename": path} for path in files]}
+        siblings = [{"rfilename": path} for path in files]
+        return {"id": name, "sha": sha, "private": repo.private, "tags": [], "siblings": siblings}
 
     def tree(self, kind, name, revision, folder):
         prefix, deep, entries = f"{folder}/" if folder else "", self.query.get("recursive") in (["true"], ["True"]), {}

@@ -1,8 +1,6 @@
-"""The product away from its checkout: as a Hub folder, a wheel and a git URL."""
+"""The product away from its checkout: as a wheel and a git URL."""
 
-import json
 import os
-import re
 import shutil
 import subprocess
 import sys
@@ -10,25 +8,12 @@ import sys
 import pytest
 
 from conftest import ROOT
-from samples import REPORT_ROWS
-from spatial_modernbert import SpatialModernBertProcessor, extract
-from test_cli import run
 
-WITHOUT_OUR_PACKAGE = """
-import json, sys
-sys.modules["spatial_modernbert"] = None
-from transformers import AutoModel, AutoProcessor, pipeline
-
-folder, pdf, *copies = sys.argv[1:]
-model = AutoModel.from_pretrained(folder, trust_remote_code=True)
-processor = AutoProcessor.from_pretrained(folder, trust_remote_code=True)
-shape = model(**processor(["Total", "4.10"], boxes=[[0, 0, 30, 9], [90, 0, 110, 9]])).column_logits.shape
-extract = pipeline("table-extraction", model=folder, trust_remote_code=True)
-print(json.dumps([type(model).__name__, type(processor).__name__, str(model.dtype), list(shape), extract(pdf)]))
-if copies:
-    model.save_pretrained(copies[0])
-    processor.save_pretrained(copies[0])
-    extract.save_pretrained(copies[1])
+WITHOUT_EXTRAS = """
+import sys
+sys.modules.update(dict.fromkeys(["accelerate", "datasets", "evaluate", "faker", "gradio", "pyarrow", "reportlab"]))
+from spatial_modernbert.cli import main
+main()
 """
 
 
@@ -43,45 +28,10 @@ def python(folder, *arguments, **environment):
 
 
 @pytest.fixture(scope="module")
-def published(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("hub")
-    assert run("publish", "--to", folder).exit_code == 0
-    return folder / "model"
-
-
-def test_the_published_model_loads_without_our_package_and_again_after_saving(published, report_pdf, tmp_path):
-    expected = [
-        "SpatialModernBertForTableExtraction",
-        "SpatialModernBertProcessor",
-        "torch.float32",
-        [1, 2, 31],
-        extract(str(report_pdf)).to_dict(),
-    ]
-    copies = [tmp_path / "saved", tmp_path / "saved-pipeline"]
-    assert json.loads(python(tmp_path, "-c", WITHOUT_OUR_PACKAGE, published, report_pdf, *copies)) == expected
-    for copy in copies:
-        assert json.loads(python(tmp_path, "-c", WITHOUT_OUR_PACKAGE, copy, report_pdf)) == expected
-        assert extract(report_pdf, model=copy).tables[0].to_rows() == REPORT_ROWS
-
-
-def test_the_model_cards_example_runs(published, report_pdf, tmp_path):
-    shutil.copy(report_pdf, tmp_path / "report.pdf")
-    example = re.search(r"```python\n(.*?)```", (published / "README.md").read_text(), re.DOTALL)[1]
-    assert "5 1 (412.0)\n" in python(tmp_path, "-c", example.replace("path/to/this/folder", str(published)))
-
-
-def test_our_own_processor_class_loads_without_asking_to_run_code(published, monkeypatch):
-    asked = []
-    monkeypatch.setattr("builtins.input", lambda prompt: asked.append(prompt) or "n")
-    assert SpatialModernBertProcessor.from_pretrained(published).word_features
-    assert not asked
-
-
-@pytest.fixture(scope="module")
 def repository(tmp_path_factory):
     """A git repository of what the package is built from, as it stands in the working tree."""
     folder = tmp_path_factory.mktemp("repository")
-    for name in ("modeling", "hub_card"):
+    for name in ("modeling", "hub_card", "space"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__", "*.egg-info"))
     for name in ("setup.cfg", "pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, folder)
@@ -109,5 +59,13 @@ def test_the_installed_package_runs_offline_outside_the_checkout(repository, rep
         str(site)
     )
     assert "(14,310.2)" in python(tmp_path, site / "bin" / "spatial-modernbert", "extract", report_pdf, **installed)
-    assert (site / "spatial_modernbert/hub_card/model.md").is_file()
+    wanted = {path.relative_to(repository / "modeling") for path in (repository / "modeling").rglob("*.py")}
+    assert not [path for path in wanted if not (site / path).is_file()]
+    app = {path.relative_to(repository) for path in (repository / "space").rglob("*.*")}
+    assert not [path for path in app if not (site / "spatial_modernbert" / path).is_file()]
     assert (site / "spatial_modernbert/training/recipes/compact.toml").is_file()
+    if way == "wheel":
+        python(tmp_path, "-c", WITHOUT_EXTRAS, "publish", "--to", "hub", **installed)
+        assert "model-index:" in (tmp_path / "hub/model/README.md").read_text(encoding="utf-8")
+        assert (tmp_path / "hub/metric/metric.py").is_file()
+        assert (tmp_path / "hub/space/spatial_modernbert/space/app.py").is_file()

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import torch
 
-from .hub.card_edits import is_untouched, seal
+from .hub.card_edits import is_untouched, join_card, seal, split_card
 from .hub.cards import SCORES, model_card, read_card, read_scores, write_card
 from .hub.pushing import check_login, check_name_and_token, held_files, push_folder
 from .inference.page import InputError
@@ -38,6 +38,13 @@ def write_model(folder: Path, model: Model, metric: str) -> None:
     write_card(folder, model_card(folder, metric), card.decode() if card and (not old or is_untouched(old)) else old)
 
 
+def write_demo(folder: Path, model_folder: Path) -> None:
+    """It holds the weights, so its licence is theirs."""
+    write_space(folder, model_folder)
+    (data, text), (model_data, _) = (split_card(read_card(own) or "") for own in (folder, model_folder))
+    (folder / CARD).write_text(join_card(data | {"license": model_data.get("license")}, text), encoding="utf-8")
+
+
 def write_keeping_card(write: Callable[[Path], object], folder: Path) -> None:
     old = read_card(folder)
     write(folder)
@@ -52,7 +59,7 @@ def publish(destination: Path, model: Model = None, metric_repo: str | None = No
         write_keeping_card(partial(write_module, name=metric_repo or "metric"), folders[1])
     except ValueError as error:  # the Hub takes owners' names that evaluate does not
         raise InputError(str(error)) from error
-    write_keeping_card(partial(write_space, model_folder=folders[0]), folders[2])
+    write_keeping_card(partial(write_demo, model_folder=folders[0]), folders[2])
     return folders
 
 

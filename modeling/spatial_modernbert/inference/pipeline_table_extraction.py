@@ -23,6 +23,7 @@ from .page import InputError, Page
 from .page_fields import PageResult, findings_to_result
 from .page_tables import rounded
 from .reading import PageChoice, Source, open_pages, page_indices, parse_pages, source_name
+from .repo_saving import ReplacesWeights
 from .row_roles import close_sections
 from .threads import ONE_THREAD
 from .values import Evidence
@@ -47,7 +48,7 @@ def warn_of_page_errors(document: Document) -> Document:
     return document
 
 
-class TableExtractionPipeline(Pipeline):
+class TableExtractionPipeline(ReplacesWeights, Pipeline):
     """Takes a PDF, a picture, words or an OCR file, or a list of those, and gives `Document.to_dict()`.
 
     The steps `preprocess`, `_forward` and `postprocess` handle one page, so that a long document is never held whole.
@@ -145,8 +146,7 @@ class TableExtractionPipeline(Pipeline):
 
     def save_pretrained(self, save_directory: Any, **options: Any) -> None:
         """The base class would leave the processor out."""
-        self.model.save_pretrained(save_directory, **options)
-        self.processor.save_pretrained(save_directory)
+        self.model.save_pretrained(save_directory, processor=self.processor, **options)
 
 
 def fill_document(document: Document, results: Sequence[PageResult], evidence: Evidence) -> None:

@@ -8,13 +8,14 @@ import re
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
-from huggingface_hub import ModelCard
 from safetensors import safe_open
 
 CARD, CONFIG, WHOLE, INDEX = "README.md", "config.json", "model.safetensors", "model.safetensors.index.json"
 PROCESSOR_FILES = ("processor_config.json", "tokenizer.json", "tokenizer_config.json")
 WEIGHT_FILE = re.compile(r"(model(-\d{5}-of-\d{5})?|embeddings|layers)\.safetensors|model\.safetensors\.index\.json")
 WEIGHTS_SECTION = re.compile(r"<!-- weights (\w+).*?<!-- /weights -->", re.DOTALL)
+# Not parsed as YAML, so that a slip in a card cannot fail the saving of a model.
+MODEL_INDEX = re.compile(r"^model-index:\n(?:(?: |- ).*\n)*", re.MULTILINE)
 EMPTY_SECTION = "<!-- weights unknown -->\n<!-- /weights -->"
 
 
@@ -45,9 +46,8 @@ def weights_digest(folder: Path) -> str:
 def drop_stale_figures(folder: Path) -> None:
     """Take out of the folder's card what it says of other weights than those beside it."""
     path = folder / CARD
-    section = path.is_file() and WEIGHTS_SECTION.search(path.read_text(encoding="utf-8", errors="replace"))
+    card = path.read_text(encoding="utf-8", errors="surrogateescape") if path.is_file() else ""
+    section = WEIGHTS_SECTION.search(card)
     if section and section[0] != EMPTY_SECTION and section[1] != weights_digest(folder):
-        card = ModelCard.load(path, ignore_metadata_errors=True)
-        card.text = WEIGHTS_SECTION.sub(EMPTY_SECTION, card.text)
-        card.data.eval_results = card.data.model_name = None
-        card.save(path)
+        card = MODEL_INDEX.sub("", WEIGHTS_SECTION.sub(EMPTY_SECTION, card), count=1)
+        path.write_text(card, encoding="utf-8", errors="surrogateescape")
