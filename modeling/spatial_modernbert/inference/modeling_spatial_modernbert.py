@@ -158,7 +158,8 @@ class SpatialModernBertForTableExtraction(CarriesProcessor, ModernBertPreTrained
     @torch.no_grad()
     def set_labels(self, labels: Sequence[str]) -> None:
         """Resize the label head. Labels that it knows keep their weights, and new ones start as unlikely."""
-        old, known, tags = self.label_head[-1], tag_names(self.config.labels or []), tag_names(labels)
+        old: Any = self.label_head[-1]
+        known, tags = tag_names(self.config.labels or []), tag_names(labels)
         new = nn.Linear(old.weight.shape[1], len(tags), device=self.device, dtype=self.dtype)
         # As the mean of the known tags, a new one can never be the likeliest.
         for weight, earlier in ((new.weight, old.weight), (new.bias, old.bias)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -47,7 +47,7 @@ class Augmentation:
 
     @classmethod
     def none(cls) -> Augmentation:
-        return cls(**{setting.name: type(setting.default)(0) for setting in fields(cls)})
+        return cls(**{name: type(value)(0) for name, value in vars(cls()).items()})
 
     def apply(self, annotated: AnnotatedPage, rng: Generator) -> AnnotatedPage:
         (rng,) = rng.spawn(1)
