@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .exports.files import is_result
 from .exports.formats import Format
@@ -15,8 +15,10 @@ from .exports.terminal_text import no_tables_note
 from .exports.writing import Report, Writer
 from .inference.document import Document
 from .inference.page import InputError
-from .inference.pipeline_table_extraction import TableExtractionPipeline, page_errors
 from .inference.reading import SUFFIXES
+
+if TYPE_CHECKING:  # finding files needs no PyTorch
+    from .inference.pipeline_table_extraction import TableExtractionPipeline
 
 
 def find_files(inputs: Iterable[str], report: Report) -> list[str]:
@@ -43,6 +45,8 @@ def find_files(inputs: Iterable[str], report: Report) -> list[str]:
 def extract_files(
     pipeline: TableExtractionPipeline, files: Iterable[str], report: Report, **options: Any
 ) -> Iterator[Document]:
+    from .inference.pipeline_table_extraction import page_errors
+
     for file in files:
         try:
             document = pipeline.extract(file, **options)

@@ -1,0 +1,1 @@
+"""Soft-labels documents into a Parquet dataset. `docs/labelling.md` describes it."""
