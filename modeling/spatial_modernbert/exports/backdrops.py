@@ -18,7 +18,7 @@ from ..inference.reading import Source, open_pages
 from .notes import without_controls
 
 Word = tuple[str, Sequence[float], int]  # text, box, and direction in degrees clockwise
-Backdrop = Callable[[PageInfo], Image.Image | None]  # in grey, of `picture_size`; None where there is no picture
+Backdrop = Callable[[PageInfo], Image.Image | None]  # of `picture_size`; None where there is no picture
 
 LONG_SIDE, LEAST_WIDTH, LONGEST_SIDE = 1800, 700, 8000  # pixels; a till roll needs more length than a sheet
 
@@ -58,7 +58,8 @@ def check_same_page(page: PageInfo, size: Sequence[float] | None) -> None:
         raise InputError(f"it has no page {page.page} of the size that was read. Is it the same file?")
 
 
-def draw_page(pages: Any, page: PageInfo) -> Image.Image:
+def draw_page(pages: Any, page: PageInfo, *, colour: bool) -> Image.Image:
+    """Only a PDF keeps its `colour`: a picture is shown as OCR saw it."""
     index, size = page.page - 1, picture_size(page)
     if isinstance(pages, list):  # of words; an OCR service may number its pages from anywhere
         given: Page = next((own for own in pages if own.number == page.page), None) or Page.blank(0, 0, 0, None)
@@ -70,8 +71,11 @@ def draw_page(pages: Any, page: PageInfo) -> Image.Image:
         try:
             with LOCK, closing(load_page(pages.document, index)) as pdf_page:
                 check_same_page(page, pdf_page.get_size())
-                with closing(pdf_page.render(size[0] / page.width, grayscale=True)) as bitmap:
-                    return bitmap.to_pil().convert("L").resize(size)
+                with closing(pdf_page.render(size[0] / page.width, grayscale=not colour)) as bitmap:
+                    picture = bitmap.to_pil().convert("RGB" if colour else "L")
+            # PDFium rounds the size up. Cutting that pixel off is quicker and sharper than scaling.
+            is_rounded = all(0 <= own - wanted <= 1 for own, wanted in zip(picture.size, size, strict=True))
+            return picture.crop((0, 0, *size)) if is_rounded else picture.resize(size)
         except pdfium.PdfiumError as error:
             raise InputError(f"page {page.page} is damaged") from error
     with decoding(), opened(pages.source) as image:
@@ -83,9 +87,9 @@ def draw_page(pages: Any, page: PageInfo) -> Image.Image:
 
 
 @contextmanager
-def open_backdrops(source: Source, password: str | None) -> Iterator[Backdrop]:
+def open_backdrops(source: Source, password: str | None, *, colour: bool = False) -> Iterator[Backdrop]:
     if source is None:
         yield lambda page: None
     else:
         with open_pages(source, password) as pages:
-            yield partial(draw_page, pages)
+            yield partial(draw_page, pages, colour=colour)

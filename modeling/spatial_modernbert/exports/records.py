@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +15,18 @@ from .notes import check_place, error_notes, failed_checks, failed_rules
 Record = dict[str, Any]  # of plain values, and of spans, which each format shows in its own way
 
 
+def merged_names(records: Iterable[Record], left_out: Container[str] = ()) -> list[str]:
+    """The keys of all the records, each after those that it follows in its own."""
+    merged: list[str] = []
+    for names in dict.fromkeys(map(tuple, records)):
+        place = 0
+        for name in names:
+            if name not in merged and name not in left_out:
+                merged.insert(place, name)
+            place = merged.index(name) + 1 if name in merged else place
+    return merged
+
+
 @dataclass(frozen=True)
 class Layout:
     """The columns of a kind of record. Those of labels stand between the two lists, in the records' own order."""
@@ -25,13 +37,7 @@ class Layout:
     trailing: list[str] = field(default_factory=list)
 
     def columns(self, records: Iterable[Record]) -> list[str]:
-        labels: list[str] = []
-        for names in dict.fromkeys(map(tuple, records)):
-            place = 0
-            for name in names:
-                if name not in labels and name not in self.leading and name not in self.trailing:
-                    labels.insert(place, name)
-                place = labels.index(name) + 1 if name in labels else place
+        labels = merged_names(records, {*self.leading, *self.trailing})
         return [*self.leading, *labels, *self.trailing]
 
     def records(self, documents: Iterable[Document]) -> list[Record]:

@@ -22,6 +22,7 @@ from .records import DOCUMENTS, ITEMS, LONG
 from .terminal_text import document_to_text
 
 Report = Callable[[str], None]
+Original = Callable[[Document], tuple[bytes | None, str | None]]  # the file, unless `source` names it, and its password
 
 FILE_WIDTH = 160  # columns, where there is no terminal to fit
 LAYOUTS = {Format.LONG: LONG, Format.DOCUMENTS: DOCUMENTS, Format.ITEMS: ITEMS}
@@ -56,9 +57,16 @@ def print_documents(documents: Iterable[Document], form: Format) -> None:
 
 
 class Writer:
-    def __init__(self, destination: Destination, password: str | None = None, report: Report | None = None) -> None:
+    def __init__(
+        self,
+        destination: Destination,
+        password: str | None = None,
+        report: Report | None = None,
+        original: Original | None = None,
+    ) -> None:
         """With `report`, a document whose overlay cannot be drawn costs only itself."""
-        self.destination, self.form, self.password, self.report = destination, destination.form, password, report
+        self.destination, self.form, self.report = destination, destination.form, report
+        self.original: Original = original or (lambda document: (None, password))
         self.written: list[Path] = []
 
     def write(self, documents: Iterable[Document]) -> list[Path]:
@@ -133,7 +141,7 @@ class Writer:
         mark = PngInfo()
         mark.add_text("Software", OVERLAY_MARK)
         try:
-            for page, picture in document_to_overlays(document, password=self.password):
+            for page, picture in document_to_overlays(document, *self.original(document)):
                 with self.destination.whole_file(page_to_path(page)) as file:
                     picture.save(file, "PNG", pnginfo=mark, compress_level=1)
                 self.written.append(page_to_path(page))

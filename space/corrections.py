@@ -1,0 +1,143 @@
+"""The corrections that a user can make, as the page sends them, and what is worked out again after them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Annotated, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, NonNegativeInt
+
+from spatial_modernbert.inference.checks import run_checks
+from spatial_modernbert.inference.configuration_spatial_modernbert import COLUMN_LABELS, DOCUMENT_TYPES, FIELD_LABELS
+from spatial_modernbert.inference.document import Document
+from spatial_modernbert.inference.fields import OTHER, drop_business_labels
+from spatial_modernbert.inference.page import InputError
+from spatial_modernbert.inference.values import fill_values
+
+from .correct_cells import correct_cell
+from .correct_items import correct_column, correct_part, remove_item
+from .correct_pairs import correct_pair, remove_pair
+from .draft import Draft
+from .printed import Printed
+
+LONGEST_TEXT = 5_000
+Text = Annotated[str, Field(max_length=LONGEST_TEXT), AfterValidator(lambda text: " ".join(text.split()))]
+Entry = TypeVar("Entry")
+
+
+def at(entries: Sequence[Entry], index: int, name: str) -> Entry:
+    if index >= len(entries):
+        raise InputError(f"There is no {name} {index + 1}")
+    return entries[index]
+
+
+class Area(BaseModel):
+    page: int
+    bbox: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
+
+
+class PairChange(BaseModel):
+    kind: Literal["pair"]
+    pair: NonNegativeInt | None = None  # in `key_values`; none adds a field
+    label: Text | None
+    text: Text = ""
+    area: Area | None = None
+
+    def make(self, draft: Draft) -> None:
+        pair = None if self.pair is None else at(draft.document.key_values, self.pair, "pair")
+        picked = self.area and draft.printed.within(self.area.page, self.area.bbox)
+        correct_pair(draft, pair, draft.checked_label(self.label, FIELD_LABELS, "field"), self.text, picked)
+
+
+class PairRemoval(BaseModel):
+    kind: Literal["remove pair"]
+    pair: NonNegativeInt
+
+    def make(self, draft: Draft) -> None:
+        remove_pair(draft, at(draft.document.key_values, self.pair, "pair"))
+
+
+class CellChange(BaseModel):
+    kind: Literal["cell"]
+    table: NonNegativeInt
+    row: NonNegativeInt
+    col: NonNegativeInt
+    text: Text
+
+    def make(self, draft: Draft) -> None:
+        table = at(draft.document.tables, self.table, "table")
+        row, col = at(range(table.n_rows), self.row, "row"), at(range(table.n_cols), self.col, "column")
+        correct_cell(draft, table, row, col, self.text)
+
+
+class ColumnChange(BaseModel):
+    kind: Literal["column"]
+    table: NonNegativeInt
+    col: NonNegativeInt
+    label: Text | None
+
+    def make(self, draft: Draft) -> None:
+        table = at(draft.document.tables, self.table, "table")
+        col = at(range(table.n_cols), self.col, "column")
+        correct_column(draft, table, col, draft.checked_label(self.label, COLUMN_LABELS, "column"))
+
+
+class PartChange(BaseModel):
+    kind: Literal["part"]
+    item: NonNegativeInt
+    label: Annotated[Text, Field(min_length=1)]
+    text: Text
+
+    def make(self, draft: Draft) -> None:
+        item = at(draft.document.line_items, self.item, "line item")
+        label = self.label if self.label in item else draft.checked_label(self.label, COLUMN_LABELS, "line item")
+        correct_part(draft, item, label or "", self.text)
+
+
+class ItemRemoval(BaseModel):
+    kind: Literal["remove item"]
+    item: NonNegativeInt
+
+    def make(self, draft: Draft) -> None:
+        remove_item(draft, at(draft.document.line_items, self.item, "line item"))
+
+
+class TypeChange(BaseModel):
+    kind: Literal["type"]
+    document_type: str
+
+    def make(self, draft: Draft) -> None:
+        if self.document_type not in DOCUMENT_TYPES:
+            raise InputError(f"A document's type is one of {', '.join(DOCUMENT_TYPES)}")
+        document = draft.document
+        document.document_type = self.document_type
+        if self.document_type == OTHER:
+            drop_business_labels(document)
+            document.key_values = [pair for pair in document.key_values if pair.label or pair.key]
+            draft.notes.append("A document of this type has no fields or line items but those with your own labels.")
+
+
+Correction = Annotated[
+    PairChange | PairRemoval | CellChange | ColumnChange | PartChange | ItemRemoval | TypeChange,
+    Field(discriminator="kind"),
+]
+
+
+def corrected(
+    document: Document, corrections: Sequence[Correction], printed: Printed, labels: Sequence[str]
+) -> tuple[Document, list[str]]:
+    """Changes the Document, which must have words. No correction reads a value, so values are worked out once."""
+    draft = Draft(document, printed, labels)
+    # Choosing the fields can leave one open, such as a tax in brackets. Only the user may close it.
+    left_open = [(pair, pair.text, pair.label) for pair in document.fields.values() if pair.value is None]
+    for correction in corrections:
+        correction.make(draft)
+        draft.tidy()
+    fill_values(document, printed.evidence)
+    for pair, text, label in left_open:
+        if (pair.text, pair.label) == (text, label):
+            pair.value = None
+    for table in document.tables:
+        table.confidence = min(cell.confidence for cell in table.cells)
+    document.checks = run_checks(document)
+    return document, list(dict.fromkeys(draft.notes))

@@ -1,0 +1,89 @@
+"""What a document's pages print, and where."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from spatial_modernbert.inference.document import Span
+from spatial_modernbert.inference.layout import page_to_layout
+from spatial_modernbert.inference.page import InputError, Page, centres, hull
+from spatial_modernbert.inference.page_tables import rounded
+from spatial_modernbert.inference.values import Evidence
+from spatial_modernbert.training.value_search_places import DocumentSearch
+
+
+@dataclass(frozen=True)
+class Place:
+    page: int
+    words: list[int]
+    bbox: list[float]
+
+
+def overlap(one: Span | Place, other: Span | Place) -> bool:
+    return one.page == other.page and not set(one.words or ()).isdisjoint(other.words or ())
+
+
+def find_runs(page: Page, text: str, label: str | None) -> list[list[int]]:
+    """A figure or a date may be typed in another form than the printed one."""
+    return [list(place.words) for place in DocumentSearch([page.upright()]).find(label or "", text).places]
+
+
+class Printed:
+    def __init__(self, pages: dict[int, Page]) -> None:
+        self.pages = pages  # those that have words, by number
+        self.found: dict[tuple[int, str, str | None], list[Place]] = {}  # an undo makes each correction again
+
+    def reading_order(self, number: int) -> list[int]:
+        return page_to_layout(self.pages[number].upright()).order.tolist()
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        """Of the decimal mark and the order of day and month, as the pipeline gathered it."""
+        evidence = Evidence()
+        for number, page in self.pages.items():
+            evidence.observe([page.words[word] for word in self.reading_order(number)])
+        return evidence
+
+    def place(self, number: int, words: Sequence[int]) -> Place:
+        page = self.pages[number]
+        return Place(number, list(words), rounded(hull(page.boxes[list(words)]), page))
+
+    def text(self, place: Span | Place) -> str:
+        return " ".join(self.pages[place.page].words[word] for word in place.words or ())
+
+    def within(self, number: int, bbox: Sequence[float]) -> Place:
+        middles = centres(self.pages[number].boxes) if number in self.pages else np.zeros((0, 2))
+        inside = ((middles >= bbox[:2]) & (middles <= bbox[2:])).all(1)
+        if not inside.any():
+            raise InputError("No word was read in that part of the page")
+        return self.place(number, [word for word in self.reading_order(number) if inside[word]])
+
+    def on_page(self, number: int, text: str, label: str | None) -> list[Place]:
+        if (number, text, label) not in self.found:
+            runs = find_runs(self.pages[number], text, label) if number in self.pages else []
+            self.found[number, text, label] = [self.place(number, run) for run in runs]
+        return self.found[number, text, label]
+
+    def anywhere(self, text: str, label: str | None) -> list[Place]:
+        return [place for number in self.pages for place in self.on_page(number, text, label)]
+
+    def around(self, span: Span, text: str) -> Place | None:
+        """Where the text is printed in the span's own words, or in some of them and their neighbours."""
+        if not span.words:
+            return None
+        if self.text(span) == text:
+            return self.place(span.page, span.words)
+        # The lines of a wrapped text are not neighbours in the order of the whole page.
+        if runs := find_runs(self.pages[span.page].select(np.array(span.words)), text, span.label):
+            return self.place(span.page, [span.words[word] for word in runs[0]])
+        return next((place for place in self.on_page(span.page, text, span.label) if overlap(place, span)), None)
+
+    def may_be_misread(self, span: Span, text: str) -> bool:
+        """Whether OCR may have made the span's text out of this one."""
+        is_scan = bool(span.words) and "ocr" in (self.pages[span.page].text_source or "")
+        return is_scan and Levenshtein.distance(span.text, text) == 1
