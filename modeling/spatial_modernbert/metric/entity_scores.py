@@ -13,6 +13,8 @@ from .tag_scores import judged_scores
 
 Link = tuple[Record, Record]  # key and value
 
+KEY_NAMES = {"text": "key", "words": "key_words", "place": "key_place", "at": "at"}  # in a span, and in a pair
+
 
 def annotated_parts(reference: Record) -> set[str]:
     """The keys in which it marks every labelled span. Items of plain values may list only some."""
@@ -22,6 +24,13 @@ def annotated_parts(reference: Record) -> set[str]:
     if "line_items" in reference and (parts or spans) and not any("plain" in span for span in spans):
         parts.add("line_items")
     return parts
+
+
+def is_judged(label: str, reference: Record) -> bool:
+    """Not if the reference leaves that label unknown, or only says of several places that one has it."""
+    return label in reference.get("known_labels", [label]) and not any(
+        pair.get("candidate") and pair.get("label") == label for pair in reference.get("key_values", ())
+    )
 
 
 def item_spans(record: Record) -> list[Record]:
@@ -50,9 +59,8 @@ def record_to_entities(record: Record, reference: Record) -> list[Record]:
         # A currency may be only the sign in an amount's word, which has the amount's label.
         spans.sort(key=lambda span: span.get("label") != "currency")
         spans = list({identity(span): span for span in spans if span.get("label")}.values())
-    unsure = {pair.get("label") for pair in reference.get("key_values", ()) if pair.get("candidate")}
-    known = {*reference.get("known_labels", (span["label"] for span in spans))} - unsure
-    return [span for span in spans if span["label"] in known]
+    judged = {label for label in {span["label"] for span in spans} if is_judged(label, reference)}
+    return [span for span in spans if span["label"] in judged]
 
 
 def record_to_links(record: Record, reference: Record) -> list[Link]:
@@ -61,18 +69,15 @@ def record_to_links(record: Record, reference: Record) -> list[Link]:
         return [(record["entities"][key], record["entities"][value]) for key, value in record.get("links", ())]
     links = []
     for pair in pairs_of(record):
-        if pair.get("key_words", pair.get("key")) and (pair.get("label") or "links" not in reference):
+        if pair.get("key_words", pair.get("key")) and (pair.get("label") or "entities" not in reference):
             key = {name: pair[own] for name, own in KEY_NAMES.items() if own in pair}
             links.append((key, pair))
     return links
 
 
-KEY_NAMES = {"text": "key", "words": "key_words", "place": "key_place", "at": "at"}
-
-
 def stands_apart(key: Record, value: Record) -> bool:
     """A key that touches its value is part of the value's word, and no link between words."""
-    return not {*key.get("words", [None])} <= {*value.get("words", ())} or "key_words" not in value
+    return not value.get("key_words") or not {*key["words"]} <= {*value.get("words", ())}
 
 
 def span_to_text(span: Record) -> Hashable:
@@ -95,25 +100,24 @@ def has_links(reference: Record) -> bool:
     return "key_values" in reference and "known_labels" not in reference and bool(record_to_links(reference, reference))
 
 
+def count_links(links: list[Link], measure: Callable[[Record], Hashable]) -> Counter[Any]:
+    """One that is listed twice counts once."""
+    distinct = {(identity(key), identity(value)): (key, value) for key, value in links}.values()
+    return Counter(tuple(map(measure, link)) for link in distinct if measure is span_to_text or stands_apart(*link))
+
+
 def count_pair(pair: Pair) -> dict[str, list[Counter[Any]]]:
     """The entities, and the links, of the prediction and of the reference."""
-    sides, counted = pair[:2], {}
-    entities = [record_to_entities(side, pair.theirs) for side in sides]
-    links = [record_to_links(side, pair.theirs) if has_links(pair.theirs) else [] for side in sides]
-    if "links" in pair.theirs and "entities" not in pair.ours:  # there keys are entities, so one needs a label
-        labelled = set(map(identity, entities[0]))
-        keys = {identity(key): key for key, value in links[0] if stands_apart(key, value)}
-        entities[0] += [key | {"label": None} for own, key in keys.items() if own not in labelled]
-    measure = choose_measure(entities[0] + entities[1], pair.name)
-    counted["entities"] = [Counter((span["label"], measure(span)) for span in spans) for spans in entities]
-    measure = choose_measure([end for link in links[0] + links[1] for end in link], pair.name)
-    counted["links"] = []
-    for own in links:
-        distinct = {(identity(key), identity(value)): (key, value) for key, value in own}.values()
-        counted["links"].append(
-            Counter(tuple(map(measure, link)) for link in distinct if measure is span_to_text or stands_apart(*link))
-        )
-    return counted
+    ours, theirs, _, name = pair
+    entities = [record_to_entities(side, theirs) for side in (ours, theirs)]
+    links = [record_to_links(side, theirs) if has_links(theirs) else [] for side in (ours, theirs)]
+    # Among `entities` a key is one too, so a predicted key that has no label is a wrong one.
+    keys = [key for key, value in links[0] if "entities" in theirs and stands_apart(key, value)]
+    measure = choose_measure([*entities[0], *entities[1], *keys], name)
+    said, wanted = (Counter[Any]((span["label"], measure(span)) for span in spans) for spans in entities)
+    said.update((None, key) for key in set(map(measure, keys)) - set(map(measure, entities[0])))
+    measure = choose_measure([end for link in links[0] + links[1] for end in link], name)
+    return {"entities": [said, wanted], "links": [count_links(own, measure) for own in links]}
 
 
 def judge_entities(pairs: Sequence[Pair]) -> dict[str, float]:

@@ -78,14 +78,20 @@ def is_match(label: str, got: Span | None, expected: Span, marks: str) -> bool:
     ours, theirs = comparable(got["text"]), comparable(expected["text"])
     if NAME_LABEL.fullmatch(label):
         return bool(ours and theirs) and (ours in theirs or theirs in ours)
-    if NUMBER_LABEL.fullmatch(label) or (got.get("value_type") == "number" and not TEXT_LABEL.fullmatch(label)):
+    may_be_number = not TEXT_LABEL.fullmatch(label)
+    types = got.get("value_type"), expected.get("value_type")
+    if NUMBER_LABEL.fullmatch(label) or (may_be_number and "number" in types):
         said, wanted = span_to_numbers(got, marks), span_to_numbers(expected, marks)
         if len(wanted) == 1:
             return said == wanted
         if wanted:  # the reference is ambiguous, so only the same print can vouch for a value
             return bool(said) and said <= wanted == possible_numbers(got["text"], marks)
         return bool(ours) and as_printed(got["text"]).casefold() == as_printed(expected["text"]).casefold()
-    if got.get("value_type") == "date" and str(got.get("value")) == expected["text"]:  # it is listed as an ISO date
+    if may_be_number and ours.isdecimal():  # the same digits are not the same figure
+        said, wanted = (possible_numbers(span["text"], DECIMAL_MARKS) for span in (got, expected))
+        if said and wanted and said.isdisjoint(wanted):
+            return False
+    if types[0] == "date" and got.get("value") and str(got["value"]) == str(expected.get("value") or expected["text"]):
         return True
     dates = {str(span["value"]) for span in (got, expected) if span.get("value_type") == "date" and span.get("value")}
     return bool(ours) and ours == theirs and len(dates) < 2

@@ -101,8 +101,8 @@ def labelled_spans(value: Any, path: str) -> Record:
 
 
 BOX, INDICES = row_of(4, NUMBER, "[x0, y0, x1, y1]"), [whole(0)]
-PLACE = {"text": TEXT, "label": TEXT, "page": whole(1), "bbox": BOX, "words": INDICES}
-SPAN = PLACE | {"value": TEXT, "value_type": TEXT, "confidence": NUMBER}
+PLACE = {"text": TEXT, "label": TEXT, "page": whole(1), "bbox": BOX, "words": INDICES, "confidence": NUMBER}
+SPAN = PLACE | {"value": TEXT, "value_type": TEXT}
 PAIR = SPAN | {"key": TEXT, "key_words": INDICES, "candidate": lambda value, _: bool(value)}
 CELL = PLACE | {"row": whole(0), "col": whole(0), "row_span": whole(1), "col_span": whole(1), "kind": KIND}
 TABLE = {"title": TEXT, "cells": [CELL | dict.fromkeys(MEANT_NULLS, whole(0))]}

@@ -18,7 +18,7 @@ Partners = dict[int, Sequence[Sequence[int]]]  # for each page that has other wo
 
 
 class Pair(NamedTuple):
-    """Spans have `place` and `key_place` only if word indices can be compared. They point into `pages`."""
+    """A span has `place` and `key_place`, which point into `pages`, only if its word indices can be trusted to."""
 
     ours: Record
     theirs: Record
@@ -124,9 +124,10 @@ def pair_records(ours: Record, theirs: Record, index: int) -> Pair:
         partners = match_pages(our_pages, pages)
     else:  # indices that nothing vouches for count only where there is no text to go by
         partners = None if all("text" in span for side in (ours, theirs) for _, span in named_spans(side)) else {}
+    if pages or partners is not None:
+        set_places(theirs, {})
     if partners is not None:
         set_places(ours, partners)
-        set_places(theirs, {})
         share_texts(theirs, ours)
         share_texts(ours, theirs)
     return Pair(ours, theirs, pages, name)

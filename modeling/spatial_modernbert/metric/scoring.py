@@ -8,21 +8,25 @@ from typing import Any
 
 from .entity_scores import judge_entities
 from .field_choice import judge_fields
-from .record_format import read_records
+from .head_scores import judge_heads
+from .record_format import Record, read_records
 from .record_pairs import Pair, pair_records
 from .table_scores import as_printed, judge_tables, letters_and_digits
 from .tag_scores import paired
 from .tree_scores import score_trees
-from .word_tags import judge_tags
 
 COMPARISONS = {"as_printed": as_printed, "letters_and_digits": letters_and_digits}
+
+
+def only_tables(record: Record) -> Record:
+    return {"tables": [table for table in record.get("tables", ()) if table["cells"]]}
 
 
 def judge_grids(pairs: Sequence[Pair], normalise: Callable[[str], str], with_teds: bool) -> dict[str, float]:
     annotated = [pair for pair in pairs if "tables" in pair.theirs]
     predictions, references = (
-        [{"tables": [table for table in pair[side].get("tables", ()) if table["cells"]]} for pair in annotated]  # type: ignore[union-attr]
-        for side in (0, 1)
+        [only_tables(pair.ours) for pair in annotated],
+        [only_tables(pair.theirs) for pair in annotated],
     )
     scores = judge_tables(predictions, references, normalise, with_teds)
     tables = [table for reference in references for table in reference["tables"]]
@@ -67,5 +71,5 @@ def score(
         **judge_fields(pairs),
         **judge_entities(pairs),
         **judge_types(pairs),
-        **judge_tags(pairs),
+        **judge_heads(pairs),
     }

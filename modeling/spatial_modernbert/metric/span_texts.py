@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from decimal import Decimal
 
-from .field_matching import comparable
+from .field_matching import text_to_numbers
 from .record_checks import named_spans
 from .record_format import Malformed, Record
 from .table_scores import as_printed
@@ -19,8 +20,11 @@ def spells(text: str, words: list[str]) -> bool:
 
 
 def was_moved(span: Record, page: Record) -> bool:
-    """Whoever corrects a span's words need not touch its box, which then shows what was done."""
-    if "bbox" not in span or "boxes" not in page:
+    """Whoever corrects the words of a model's span need not touch its box, which then shows what was done.
+
+    The box of a span that has no `confidence` may be anything, such as a cell's ruling.
+    """
+    if not {"bbox", "confidence"} <= span.keys() or "boxes" not in page:
         return False
     x0, y0, x1, y1 = zip(*(page["boxes"][word] for word in span["words"]), strict=True)
     hull, height = (min(x0), min(y0), max(x1), max(y1)), abs(y1[0] - y0[0])
@@ -39,12 +43,17 @@ def fill_from_words(span: Record, page: Record) -> None:
     elif was_moved(span, page) and not spells(span["text"], words):
         span |= {"text": " ".join(words), "from_words": True, "value": None}
     elif span.get("value") and as_printed(span["text"]) not in as_printed("".join(words)):
-        span["value"] = span["value"] if digits_agree(span) and span["value_type"] == "number" else None
+        # The text was corrected, and the value may not have been.
+        fits = span["value_type"] == "number" and Decimal(span["value"]) in text_to_numbers(span["text"]).values()
+        span["value"] = span["value"] if fits else None
 
 
-def digits_agree(span: Record) -> bool:
-    ours, theirs = (re.sub(r"[^0-9]", "", span[key]).strip("0") for key in ("text", "value"))
-    return ours == theirs
+def contradicts_itself(span: Record) -> bool:
+    """Its text is one plain figure, and its value has other digits. Signs and points may rest on the context."""
+    text, value = span["text"], span.get("value")
+    if not value or span["value_type"] != "number" or re.search(r"[^\W0-9]", text) or not text_to_numbers(text):
+        return False
+    return len({re.sub(r"\D", "", own).strip("0") for own in (text, value)}) > 1
 
 
 def finish_text(span: Record, path: str, *, is_reference: bool) -> None:
@@ -54,8 +63,7 @@ def finish_text(span: Record, path: str, *, is_reference: bool) -> None:
             raise Malformed(f'{path} needs "text", as neither side has the page\'s "words" that it points at')
         return
     span.setdefault("text", span.get("value", ""))
-    is_figure = span.get("value_type") == "number" and span.get("value") and comparable(span["text"]).isdecimal()
-    if is_reference and is_figure and span["text"].isascii() and not digits_agree(span):
+    if is_reference and contradicts_itself(span):
         raise Malformed(f'{path} has the text "{span["text"]}" but the value "{span["value"]}". Correct or remove one')
 
 
