@@ -68,8 +68,8 @@ def date_matches(text: str) -> Iterator[tuple[re.Match[str], PrintedDate]]:
         start, end = match.span()
         before = text[max(start - 4, 0) : start]
         is_in_code = CODE_BEFORE.search(before) and not re.search(r"(?i)(?:ate|tum|\bdt)-$", before)
-        is_in_code = is_in_code or (match[0].isdigit() and (before[-1:].isalpha() or re.match(r"[-/]?\w", text[end:])))
-        if not (is_in_code or any(taken[start:end])):
+        is_in_token = match[0].isdigit() and (before[-1:].isalpha() or re.match(r"[-/]?\w", text[end : end + 2]))
+        if not (is_in_code or is_in_token or any(taken[start:end])):
             taken[start:end] = [1] * (end - start)
             yield match, printed
 

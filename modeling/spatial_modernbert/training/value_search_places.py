@@ -71,12 +71,12 @@ def figure_doubt(place: FigurePlace, size: Decimal, wanted: Figure, label: str) 
 
 def by_one_meaning(meanings: Iterable[Meaning], find: Callable[[Meaning], list[Place]]) -> Found:
     """05/03/2026 and 1.234 have two meanings each. The pages settle it if they print only one, or the same digits."""
-    found = {meaning: places for meaning in sorted(set(meanings)) if (places := find(meaning))}
-    first, *others = [*found.values()] or [[]]
-    shared = set(first).intersection(*others)
-    if others and not shared:
+    found = {meaning: own for meaning in sorted(set(meanings)) if (own := find(meaning))}
+    each = list(map(set, found.values()))
+    shared = [place for place in next(iter(found.values()), []) if all(place in places for places in each)]
+    if found and not shared:
         return Found([], f"it may mean {' or '.join(map(str, found))}, and both are printed")
-    return Found([place for place in first if place in shared])
+    return Found(shared)
 
 
 class DocumentSearch:

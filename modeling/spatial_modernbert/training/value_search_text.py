@@ -93,8 +93,9 @@ def is_whole_code(page: PhrasedPage, words: Words, text: str, value: str) -> boo
 
 def is_misreading(found: str, wanted: str, in_code: bool) -> bool:
     """Another digit makes another address or account, but an O for a 0 does not."""
-    for kind, at, to in Levenshtein.editops(found, wanted):
-        old, new = found[at : at + (kind != "insert")], wanted[to : to + (kind != "delete")]
+    for edit in Levenshtein.editops(found, wanted):
+        old = "" if edit.tag == "insert" else found[edit.src_pos]
+        new = "" if edit.tag == "delete" else wanted[edit.dest_pos]
         if old.translate(LOOK_ALIKES) != new.translate(LOOK_ALIKES) and (in_code or (old + new).isdigit()):
             return False
     return True
