@@ -1,16 +1,24 @@
-"""Every accuracy figure in docs/accuracy.md: python benchmarks/accuracy.py DATA [--model M] [--parts tables fields]"""
+"""Every accuracy figure in docs/accuracy.md: python benchmarks/accuracy.py DATA [--model M] [--parts tables fields]
+
+Without --model, the parts `tables` and `fields` also write the shipped checkpoint's scores.json, for its model card.
+"""
 
 import argparse
 from pathlib import Path
 from statistics import fmean
+from typing import Any
 
 import checks
 import fine_tunes
 import joins
+import paper_recipe
+import review_order
 import scans
 import trees
 
 import spatial_modernbert
+from spatial_modernbert.hub.cards import read_scores, write_scores
+from spatial_modernbert.loading import CHECKPOINT
 from spatial_modernbert.metric import letters_and_digits, score_tables
 from spatial_modernbert.training.evaluation import predict_set, score_set
 from spatial_modernbert.training.field_sets import SetMapping
@@ -26,10 +34,26 @@ RUNS = [
     ("tagged_reports", True),
     ("pubtables_sample", True),
 ]
+CARD_MEASURES = {
+    "tables": ("adjacency_f1", "exact_tables", "teds"),
+    "fields": ("exact_match", "line_item_recall", "line_item_precision"),
+}
+
+
+def card_result(name: str, scores: dict[str, Any], unit: str, source: str) -> dict[str, Any]:
+    shares = {measure: scores[measure] for measure in CARD_MEASURES[unit] if measure in scores}
+    return {"dataset": name, "split": "dev", "input": source, "size": f"{scores[unit]} {unit}", "scores": shares}
+
+
+def record_for_card(results: list[dict[str, Any]]) -> None:
+    """Those of the other part are kept, if they are of the same weights."""
+    earlier = (read_scores(CHECKPOINT) or {}).get("results", [])
+    latest = {(result["dataset"], result["input"]): result for result in [*earlier, *results]}
+    write_scores(CHECKPOINT, list(latest.values()))
 
 
 def print_tables(data: Path, model: str | None) -> None:
-    pipeline, invented, count = spatial_modernbert.load(model), 0, 0
+    pipeline, invented, count, results = spatial_modernbert.load(model), 0, 0, []
     print("| set | input | tables | letters and digits: F1 / exact | as printed: F1 / exact | TEDS |")
     print("| --- " * 6 + "|")
     for name, from_words in RUNS:
@@ -42,7 +66,10 @@ def print_tables(data: Path, model: str | None) -> None:
         print("|", " | ".join(map(str, row)), "|", flush=True)
         invented += sum(bool(document.get("fields") or document.get("line_items")) for document in pages[0])
         count += len(pages[0])
+        results.append(card_result(name, strict, "tables", "words" if from_words else "PDF"))
     print(f"\n{invented} of these {count} report pages got a field or a line item.")
+    if model is None:
+        record_for_card(results)
 
 
 def print_fields(data: Path, model: str | None) -> None:
@@ -50,7 +77,7 @@ def print_fields(data: Path, model: str | None) -> None:
     measures = ["field_accuracy", "value_accuracy", "exact_match", "levenshtein_similarity"]
     measures += ["line_item_recall", "line_item_precision"]
     print(f"| set | fields | {' | '.join(measures)} | with a value |\n" + "| --- " * 9 + "|")
-    by_label = []
+    by_label, results = [], []
     for name in ("invoices", "sroie", "deepform"):
         mapping = mappings.get(name, SetMapping())
         predictions, records = predict_set(pipeline, data / name)
@@ -61,7 +88,10 @@ def print_fields(data: Path, model: str | None) -> None:
         print(f"| `{name}` | {scores['fields']} | {' | '.join(figures)} | {100 * settled:.1f} |", flush=True)
         shares = (f"`{label}` {100 * share:.1f}" for label, share in scores["exact_match_by_label"].items())
         by_label.append(f"| `{name}` | {', '.join(shares)} |")
+        results.append(card_result(name, scores, "fields", "PDF" if records[0].get("pdf") else "words"))
     print("\n| set | exact match by field |\n| --- | --- |", *by_label, sep="\n")
+    if model is None:
+        record_for_card(results)
 
 
 PARTS = {
@@ -72,13 +102,16 @@ PARTS = {
     "checks": checks.print_table,
     "scans": scans.print_table,
     "fine-tunes": fine_tunes.print_table,
+    "review-order": review_order.print_table,
+    "paper": paper_recipe.print_table,
 }
+ON_REQUEST = {"paper"}  # it trains several models
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model")
-    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=[part for part in PARTS if part not in ON_REQUEST])
     arguments = parser.parse_args()
     for part in arguments.parts:
         PARTS[part](arguments.data, arguments.model)
