@@ -2,11 +2,13 @@
 
 import re
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
 import torch
 from huggingface_hub import ModelCard
+from transformers.dynamic_module_utils import get_imports
 
 from conftest import ROOT
 from hub_stand_in import metadata_faults
@@ -57,6 +59,14 @@ def test_the_shipped_card_has_valid_metadata_and_credits(published):
     assert "| CORD-r | NAVER Clova and the CORD-r authors | CC BY 4.0 |" in card.text
     assert (published / "metric/metric.py").is_file()
     assert (published / "space/app.py").is_file()
+
+
+def test_the_cards_pip_line_has_every_package_that_transformers_demands_for_the_code(published):
+    demanded = {name for path in (published / "model").glob("*.py") for name in get_imports(path)}
+    line = re.search("pip install (.*)", (published / "model/README.md").read_text(encoding="utf-8"))[1]
+    named = set(re.findall(r"[a-z]\w+", line.replace("pillow", "PIL")))
+    with_transformers = {"huggingface_hub", "numpy", "safetensors"}
+    assert demanded - sys.stdlib_module_names - with_transformers - named == set()
 
 
 def test_the_shipped_cards_figures_are_those_of_the_manual(published):

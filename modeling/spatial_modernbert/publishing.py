@@ -73,7 +73,7 @@ def push(repo: str, model: Model = None, private: bool = True) -> Iterator[str]:
         check_name_and_token(name)
         held_files(name, "space", private)
     with tempfile.TemporaryDirectory() as scratch:
-        folders, done = publish(Path(scratch), model, metric), []
+        folders, done = publish(Path(scratch), model, metric), list[str]()
         for folder, (name, kind) in zip(folders, repos.items(), strict=True):
             try:
                 yield push_folder(folder, name, kind, private)

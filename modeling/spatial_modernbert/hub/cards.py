@@ -106,10 +106,10 @@ def model_card(folder: Path, metric: str | None = None) -> str:
         **SHIPPED_METADATA if shipped else {"base_model": start, "tags": TAGS},
     )
     template = (files("spatial_modernbert.hub_card") / "model.md").read_text(encoding="utf-8")
-    names = {"title": title, "repo": THIS_FOLDER, "metric": metric, "digest": digest, "shipped": shipped}
+    names: dict[str, Any] = {"title": title, "repo": THIS_FOLDER, "metric": metric, "digest": digest}
     names |= {"recorded": bool(record), "facts": facts, "results": results, "code": code, "measure": measure_name}
-    config = json.loads((folder / CONFIG).read_bytes())
-    return seal(ModelCard.from_template(data, template_str=template, config=config, **names).content)
+    names |= {"shipped": shipped, "config": json.loads((folder / CONFIG).read_bytes())}
+    return seal(ModelCard.from_template(data, template_str=template, **names).content)
 
 
 def read_card(folder: Path) -> str | None:

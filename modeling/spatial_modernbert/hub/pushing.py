@@ -6,8 +6,9 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
+from huggingface_hub import CommitOperation, CommitOperationAdd, CommitOperationDelete, HfApi, get_token
 from huggingface_hub.errors import HfHubHTTPError, HFValidationError, RepositoryNotFoundError
 from huggingface_hub.utils import httpx, validate_repo_id
 from transformers.dynamic_module_utils import get_relative_import_files
@@ -54,7 +55,7 @@ def held_files(repo: str, repo_type: str, private: bool) -> list[str]:
     """The files of the repo, if it exists. Creating it again would not make it private, so that is refused."""
     with hub_errors(repo):
         try:
-            info = HfApi().repo_info(repo, repo_type=repo_type)
+            info: Any = HfApi().repo_info(repo, repo_type=repo_type)
         except RepositoryNotFoundError:
             return []
     if private and not info.private:
@@ -117,7 +118,8 @@ def push_folder(folder: Path, repo: str, repo_type: str = "model", private: bool
         sdk = "gradio" if repo_type == "space" else None
         url = api.create_repo(repo, repo_type=repo_type, private=private, space_sdk=sdk, exist_ok=True)
         stale = stale_weights(held, names) + [SCORES] * (is_model and SCORES in held and SCORES not in names)
-        operations = [*map(CommitOperationDelete, stale), *(CommitOperationAdd(*item) for item in contents.items())]
+        operations: list[CommitOperation] = [CommitOperationDelete(name) for name in stale]
+        operations += (CommitOperationAdd(name, content) for name, content in contents.items())
         api.create_commit(repo, operations, commit_message="Upload with spatial-modernbert", repo_type=repo_type)
         if not private and held and api.repo_info(repo, repo_type=repo_type).private:
             logger.warning("%s stays private, as its history may be. You can open it in its settings", repo)

@@ -175,6 +175,7 @@ def page_info(page: Page, with_words: bool) -> PageInfo:
     info = PageInfo(page=page.number, width=width, height=height, text_source=page.text_source, error=page.error)
     if not with_words:
         return info
+    level = page.level
     return replace(
         info,
         words=page.words,
@@ -182,5 +183,5 @@ def page_info(page: Page, with_words: bool) -> PageInfo:
         angles=page.angles.tolist() if page.angles.any() else None,
         bold=None if page.bold is None else page.bold.tolist(),
         rules=rounded(page.rules, page) or None,
-        level=page.level and {"boxes": rounded(page.level.boxes, page), "rules": rounded(page.level.rules, page)},
+        level={"boxes": rounded(level.boxes, page), "rules": rounded(level.rules, page)} if level else None,
     )

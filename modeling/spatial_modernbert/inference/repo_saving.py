@@ -58,12 +58,12 @@ class ReplacesWeights:
     """For whatever pushes weights: transformers would leave an earlier model's files and figures in the repo."""
 
     def _upload_modified_files(
-        self, working_dir: Any, repo_id: str, files_timestamps: dict[str, float], **options: Any
+        self, working_dir: Any, repo_id: str, files_timestamps: dict[str, float], *arguments: Any, **options: Any
     ) -> Any:
         folder = Path(working_dir)
         weights = clear_earlier_model(folder, files_timestamps)
         skipped = {name: time for name, time in files_timestamps.items() if name not in PROCESSOR_FILES}
-        commit = super()._upload_modified_files(working_dir, repo_id, skipped, **options)  # type: ignore[misc]
+        commit = super()._upload_modified_files(working_dir, repo_id, skipped, *arguments, **options)  # type: ignore[misc]
         api, revision = HfApi(token=options.get("token")), commit.pr_revision or options.get("revision")
         if stale := stale_weights(api.list_repo_files(repo_id, revision=revision), weights):
             deletions = [CommitOperationDelete(path) for path in stale]
