@@ -55,7 +55,7 @@ def cases(size: int) -> Iterator[tuple[str, Record, Record]]:
         "table: wholly different": other,
     }
     yield from ((name, rows_to_table(found), rows_to_table(rows)) for name, found in faults.items())
-    yield "table with kinds and parents: wrong cells", *(rows_to_table(own, tree=True) for own in (misread(rows), rows))
+    yield "tree: wrong cells", rows_to_table(misread(rows), tree=True), rows_to_table(rows, tree=True)
     rows, other = (invent_rows(min(size, 10_000), seed) for seed in (0, 1))
     yield "line items: a wrong amount in every 40th", rows_to_items(misread(rows)), rows_to_items(rows)
     yield "line items: wholly different", rows_to_items(other), rows_to_items(rows)

@@ -188,6 +188,16 @@ def test_a_correction_of_key_values_alone_is_the_truth(index, change, by_label, 
     assert set(shares(score([corrected], [corrected])).values()) == {1}
 
 
+def test_a_date_that_was_typed_in_the_demo_keeps_its_value():
+    def letter(text, **keys):
+        return page(
+            "14/09/26", key_values=[span("due_date", 0, text=text, value="2026-09-14", value_type="date", **keys)]
+        )
+
+    assert score([letter("14/09/26")], [letter("14 Sep 2026", corrected=True)])["exact_match"] == 1
+    assert score([letter("14/09/26")], [letter("15/09/26")])["exact_match"] == 0
+
+
 def test_any_pair_of_a_label_is_right_but_only_in_a_predictions_fields():
     truth = {"key_values": [{"label": "iban", "text": "DE1"}, {"label": "iban", "text": "DE2"}]}
     assert score([{"fields": {"iban": "DE2"}}], [truth])["exact_match"] == 1
@@ -336,6 +346,13 @@ def test_objects_json_and_rows_of_a_dataset_score_alike(documents):
     assert score(*map(datasets.Dataset.from_list, (found, records))) == expected
     card = (ROOT / "hub_card" / "metric.md").read_text(encoding="utf-8")
     assert not [name for name in expected if f"`{name}`" not in card and f"`{name.rpartition('_')[0]}_*`" not in card]
+
+
+def test_the_manuals_example(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    names = {}
+    exec(re.findall("```python\n(.*?)```", (ROOT / "docs" / "metric.md").read_text(), re.DOTALL)[0], names)
+    assert names["scores"]["exact_match_by_label"] == {"due_date": 0, "invoice_number": 1, "total_amount": 1}
 
 
 def test_a_list_that_a_dataset_keeps_as_columns():

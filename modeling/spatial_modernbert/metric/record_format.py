@@ -14,6 +14,7 @@ from .tree_scores import KINDS
 Record = dict[str, Any]
 
 HEADS = ("label", "column", "row")
+LARGEST = 1e100  # so that areas of boxes stay finite
 UNLABELLED = -100  # among tags that are class numbers, as transformers has it
 MEANT_NULLS = ("parent", "caption")  # null says that the cell has none; any other null is as good as left out
 
@@ -27,7 +28,7 @@ def refuse(path: str, wanted: str, value: Any) -> Malformed:
 
 
 def is_number(value: Any) -> bool:
-    return isinstance(value, int | float | Decimal) and not isinstance(value, bool) and math.isfinite(value)
+    return isinstance(value, int | float | Decimal) and not isinstance(value, bool) and -LARGEST < value < LARGEST
 
 
 def is_null(value: Any) -> bool:
@@ -57,6 +58,7 @@ def printed(value: Any) -> str:
 
 TEXT = leaf("text", lambda value: isinstance(value, str | date) or is_number(value), printed)
 NUMBER = leaf("a number", is_number, float)
+FLAG = leaf("true or false", lambda value: value in (True, False), bool)
 KIND = leaf(f"one of {', '.join(KINDS)}", lambda value: value in KINDS, str)
 
 
@@ -102,8 +104,8 @@ def labelled_spans(value: Any, path: str) -> Record:
 
 BOX, INDICES = row_of(4, NUMBER, "[x0, y0, x1, y1]"), [whole(0)]
 PLACE = {"text": TEXT, "label": TEXT, "page": whole(1), "bbox": BOX, "words": INDICES, "confidence": NUMBER}
-SPAN = PLACE | {"value": TEXT, "value_type": TEXT}
-PAIR = SPAN | {"key": TEXT, "key_words": INDICES, "candidate": lambda value, _: bool(value)}
+SPAN = PLACE | {"value": TEXT, "value_type": TEXT, "corrected": FLAG}
+PAIR = SPAN | {"key": TEXT, "key_words": INDICES, "candidate": FLAG}
 CELL = PLACE | {"row": whole(0), "col": whole(0), "row_span": whole(1), "col_span": whole(1), "kind": KIND}
 TABLE = {"title": TEXT, "cells": [CELL | dict.fromkeys(MEANT_NULLS, whole(0))]}
 PAGE = {"page": whole(1), "width": NUMBER, "height": NUMBER, "words": [TEXT], "boxes": [BOX]}

@@ -42,8 +42,8 @@ def fill_from_words(span: Record, page: Record) -> None:
         span |= {"text": " ".join(words), "from_words": True}
     elif was_moved(span, page) and not spells(span["text"], words):
         span |= {"text": " ".join(words), "from_words": True, "value": None}
-    elif span.get("value") and as_printed(span["text"]) not in as_printed("".join(words)):
-        # The text was corrected, and the value may not have been.
+    elif span.get("value") and not span.get("corrected") and as_printed(span["text"]) not in as_printed("".join(words)):
+        # The text was changed, and the value may not have been. The demo, which sets `corrected`, changes both.
         fits = span["value_type"] == "number" and Decimal(span["value"]) in text_to_numbers(span["text"]).values()
         span["value"] = span["value"] if fits else None
 
