@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -20,6 +21,7 @@ from .limits import MOST_BYTES
 from .pages import FOLDER, page_router
 from .routes import Desk
 from .shelf import SWEEP_SECONDS
+from .uploads import JsonLimit
 
 
 def default_host() -> str:
@@ -37,6 +39,7 @@ class App:
         self.server = gradio.Server(
             title="Spatial ModernBERT", docs_url=None, redoc_url=None, dependencies=[Depends(self.endpoint.guard)]
         )
+        self.server.add_middleware(JsonLimit, uploads=["/app/documents", "/gradio_api/upload"])
         self.server.add_exception_handler(InputError, refusal)
         self.server.include_router(page_router(pipeline.model.config.labels))
         self.server.include_router(self.desk.router)
@@ -90,5 +93,8 @@ class App:
 def serve(model: str | os.PathLike[str] | None = None, host: str | None = None, port: int | None = None) -> None:
     """Until it is interrupted."""
     app = App(spatial_modernbert.load(model))
+    # A long document is millions of objects. Looking through them, and PyTorch's, for cycles would slow every step.
+    gc.freeze()
+    gc.set_threshold(100_000)
     print(f"Open {app.start(host, port)} in a browser. Ctrl+C stops the app.", flush=True)
     app.server.get_blocks().block_thread()

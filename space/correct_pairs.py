@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from spatial_modernbert.inference.check_bills import RULE as ONE_DOCUMENT
 from spatial_modernbert.inference.document import KeyValue
 from spatial_modernbert.inference.page import InputError
 
 from .correct_cells import follow_into_cell
-from .draft import Draft, mark, nearest, set_text
+from .draft import Draft, is_corrected, mark, nearest, set_text
 from .printed import Place, overlap
 
 NOT_PRINTED = '"{}" was not found on the pages. The downloads have it, but training data will not teach this {}.'
@@ -28,19 +27,14 @@ def remove_pair(draft: Draft, pair: KeyValue) -> None:
 
 
 def make_field(draft: Draft, pair: KeyValue) -> None:
-    """Other values under its label are then wrong, unless they are those of the file's other invoices."""
-    document = draft.document
-    has_several = any(check["rule"] == ONE_DOCUMENT for check in document.checks)
-    for rival in [own for own in document.key_values if own.label == pair.label and own is not pair]:
-        if (
-            rival.text == pair.text
-            or (has_several and rival.page != pair.page)
-            or draft.printed.around(rival, pair.text)
-        ):
-            continue
-        draft.notes.append(f'"{rival.text}" is no longer labelled {pair.label}.')
-        draft.unlabel(rival)
-    document.fields[pair.label or ""] = pair
+    """Other values under its label are then wrong, unless they may be another invoice's or account's."""
+    rivals = [own for own in draft.document.key_values if own.label == pair.label and own.text != pair.text]
+    for rival in rivals:
+        is_anothers = draft.first.holds_several and (rival.page != pair.page or is_corrected(rival))
+        if not is_anothers and not draft.printed.around(rival, pair.text):
+            draft.notes.append(f'"{rival.text}" is no longer labelled {pair.label}.')
+            draft.unlabel(rival)
+    draft.document.fields[pair.label or ""] = pair
 
 
 def relabel(draft: Draft, pair: KeyValue, label: str | None) -> None:
@@ -116,7 +110,7 @@ def correct_pair(draft: Draft, pair: KeyValue | None, label: str | None, text: s
         pair = KeyValue(text="", label=label, page=document.pages[0].page, bbox=[0, 0, 0, 0], confidence=1, words=[])
         document.key_values.append(pair)
     if (label, text, picked) == (pair.label, pair.text, None):
-        if label and document.fields.get(label) is not pair:
+        if label:
             make_field(draft, pair)
         return draft.confirm(pair)
     is_chosen = label != pair.label or not pair.text or document.fields.get(label or "") in (None, pair)

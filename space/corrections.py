@@ -9,7 +9,6 @@ from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, NonNegativeI
 
 from spatial_modernbert.inference.checks import run_checks
 from spatial_modernbert.inference.configuration_spatial_modernbert import COLUMN_LABELS, DOCUMENT_TYPES, FIELD_LABELS
-from spatial_modernbert.inference.document import Document
 from spatial_modernbert.inference.fields import OTHER, drop_business_labels
 from spatial_modernbert.inference.page import InputError
 from spatial_modernbert.inference.values import fill_values
@@ -17,10 +16,10 @@ from spatial_modernbert.inference.values import fill_values
 from .correct_cells import correct_cell
 from .correct_items import correct_column, correct_part, remove_item
 from .correct_pairs import correct_pair, remove_pair
-from .draft import Draft
-from .printed import Printed
+from .draft import Draft, is_corrected
 
 LONGEST_TEXT = 5_000
+PERIOD = ("period_start", "period_end")  # which gives a statement's dates their year, typed or not
 Text = Annotated[str, Field(max_length=LONGEST_TEXT), AfterValidator(lambda text: " ".join(text.split()))]
 Entry = TypeVar("Entry")
 
@@ -45,7 +44,7 @@ class PairChange(BaseModel):
 
     def make(self, draft: Draft) -> None:
         pair = None if self.pair is None else at(draft.document.key_values, self.pair, "pair")
-        picked = self.area and draft.printed.within(self.area.page, self.area.bbox)
+        picked = draft.printed.within(self.area.page, self.area.bbox) if self.area else None
         correct_pair(draft, pair, draft.checked_label(self.label, FIELD_LABELS, "field"), self.text, picked)
 
 
@@ -113,6 +112,9 @@ class TypeChange(BaseModel):
         document.document_type = self.document_type
         if self.document_type == OTHER:
             drop_business_labels(document)
+            document.line_items = [
+                {label: part for label, part in item.items() if part.label} for item in document.line_items
+            ]
             document.key_values = [pair for pair in document.key_values if pair.label or pair.key]
             draft.notes.append("A document of this type has no fields or line items but those with your own labels.")
 
@@ -123,21 +125,33 @@ Correction = Annotated[
 ]
 
 
-def corrected(
-    document: Document, corrections: Sequence[Correction], printed: Printed, labels: Sequence[str]
-) -> tuple[Document, list[str]]:
-    """Changes the Document, which must have words. No correction reads a value, so values are worked out once."""
-    draft = Draft(document, printed, labels)
-    # Choosing the fields can leave one open, such as a tax in brackets. Only the user may close it.
-    left_open = [(pair, pair.text, pair.label) for pair in document.fields.values() if pair.value is None]
+def refill_values(draft: Draft) -> None:
+    """What the user typed says nothing of the document's conventions: a typed 1234.00 makes no 2.345 a fraction."""
+    document, evidence = draft.document, draft.printed.evidence
+    fill_values(document, evidence)
+    typed = [
+        (span, span.text, span.value, span.value_type)
+        for span in filter(is_corrected, document.spans())
+        if span.value_type != "text" and span.label not in PERIOD and span.text not in draft.printed.text(span)
+    ]
+    if typed:
+        for span, *_ in typed:
+            span.text = ""
+        fill_values(document, evidence)
+        for span, text, value, value_type in typed:
+            span.text, span.value, span.value_type = text, value, value_type
+    for pair in document.fields.values():
+        if (pair.label, pair.text) in draft.first.open_fields:
+            pair.value = None  # choosing the fields can leave one open, such as a tax in brackets
+
+
+def make_corrections(draft: Draft, corrections: Sequence[Correction]) -> None:
+    """Its Document must have words. No correction reads a value, so values are worked out once."""
+    document = draft.document
     for correction in corrections:
         correction.make(draft)
         draft.tidy()
-    fill_values(document, printed.evidence)
-    for pair, text, label in left_open:
-        if (pair.text, pair.label) == (text, label):
-            pair.value = None
+    refill_values(draft)
     for table in document.tables:
         table.confidence = min(cell.confidence for cell in table.cells)
     document.checks = run_checks(document)
-    return document, list(dict.fromkeys(draft.notes))

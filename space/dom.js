@@ -15,7 +15,9 @@ export function h(selector, properties = {}, ...children) {
 }
 
 export function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => child instanceof Node || (child && child !== true)));
+  element.replaceChildren(
+    ...children.flat(Infinity).filter((child) => child instanceof Node || (child && child !== true)),
+  );
   return element;
 }
 

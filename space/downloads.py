@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from spatial_modernbert.exports.files import Destination
-from spatial_modernbert.exports.formats import RECORD_FORMATS, SUFFIXES, Format
+from spatial_modernbert.exports.formats import SUFFIXES, Format
 from spatial_modernbert.exports.writing import Writer
 from spatial_modernbert.inference.document import Document
 from spatial_modernbert.inference.page import InputError
@@ -20,7 +20,13 @@ from spatial_modernbert.inference.pipeline_table_extraction import drop_word_ind
 from .job import Job
 from .teaching import document_to_annotation
 
-TRAINING = "training"
+ENDINGS = {
+    Format.CSV: "-csv",
+    Format.ITEMS: "-items",
+    Format.DOCUMENTS: "-summary",
+    Format.LONG: "-long",
+    Format.OVERLAY: "-overlay",
+}
 FILE_EACH = (Format.CSV, Format.OVERLAY)  # for each table or page
 
 
@@ -50,6 +56,8 @@ def training_data(jobs: Sequence[Job]) -> tuple[str, bytes, list[str]]:
             annotation, own = document_to_annotation(job.document, job.labels)
             lines.append(json.dumps(annotation) + "\n")
             notes += own
+    if not lines:
+        raise InputError("None of the files could be read")
     return f"{stem_of(jobs)}.training.json{'l' * (len(jobs) > 1)}", "".join(lines).encode(), notes
 
 
@@ -60,7 +68,7 @@ def export(jobs: Sequence[Job], form: Format) -> tuple[str, bytes]:
     originals = {
         id(document): (job.upload.content, job.options.password) for document, job in zip(documents, jobs, strict=True)
     }
-    stem = stem_of(jobs) + f"-{form}" * (form in (*RECORD_FORMATS, *FILE_EACH))
+    stem = stem_of(jobs) + ENDINGS.get(form, "")
     suffix = ".jsonl" if form is Format.JSON and len(jobs) > 1 else SUFFIXES[form][0]
     with TemporaryDirectory() as folder:  # which only this user can read
         destination = Destination(folder if form in FILE_EACH else f"{folder}/result{suffix}", form, [])

@@ -6,12 +6,15 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from spatial_modernbert.inference.check_bills import RULE as ONE_DOCUMENT
 from spatial_modernbert.inference.configuration_spatial_modernbert import LABELS
 from spatial_modernbert.inference.document import Cell, Document, KeyValue, Span
+from spatial_modernbert.inference.fields import identity
 from spatial_modernbert.inference.page import InputError
 
 from .printed import Place, Printed, overlap
 
+ACCOUNT_LABELS = ("account_number", "iban")
 OWN_LABEL = re.compile(r"[^\W\d_]\w{0,39}")
 
 
@@ -47,11 +50,29 @@ def nearest(places: Iterable[Place], span: Span, taken: Sequence[Span]) -> Place
     return min(places, key=distance, default=None)
 
 
+@dataclass(frozen=True)
+class FirstReading:
+    """What corrections go by that they must not change, so that making them again gives the same Document."""
+
+    holds_several: bool = False  # invoices or accounts, each with its own value for a label
+    open_fields: frozenset[tuple[str | None, str]] = frozenset()  # the label and text of those with no sure value
+
+    @classmethod
+    def of(cls, document: Document) -> FirstReading:
+        accounts = [{identity(pair) for pair in document.key_values if pair.label == own} for own in ACCOUNT_LABELS]
+        has_accounts = document.document_type == "bank_statement" and max(map(len, accounts)) > 1
+        return cls(
+            has_accounts or any(check["rule"] == ONE_DOCUMENT for check in document.checks),
+            frozenset((pair.label, pair.text) for pair in document.fields.values() if pair.value is None),
+        )
+
+
 @dataclass
 class Draft:
     document: Document
     printed: Printed
     labels: Sequence[str]  # the model's
+    first: FirstReading
     notes: list[str] = field(default_factory=list)  # for the user, on what else a correction changed
 
     def checked_label(self, typed: str | None, usual: Sequence[str], what: str) -> str | None:

@@ -9,12 +9,24 @@ export const editor = h("form.editor", { hidden: true, "aria-label": "Correction
 function labelInput(label, usual) {
   const own = state.files.flatMap(({ corrections }) => corrections.map((correction) => correction.label));
   const options = [...new Set([...usual, ...own.filter(Boolean)])].map((value) => h("option", { value }));
-  const input = h("input", { name: "label", value: label ?? "", placeholder: "none, or your own", autocomplete: "off", spellcheck: false, list: "labels" });
+  const input = h("input", {
+    name: "label",
+    value: label ?? "",
+    placeholder: "none, or your own",
+    autocomplete: "off",
+    spellcheck: false,
+    list: "labels",
+  });
   return h("label.label", {}, "Label", input, h("datalist", { id: "labels" }, options));
 }
 
 const textInput = (name, span) =>
-  h("label.text", {}, name, h("input", { name: "text", value: span?.text ?? "", autocomplete: "off", spellcheck: false }));
+  h(
+    "label.text",
+    {},
+    name,
+    h("input", { name: "text", value: span?.text ?? "", autocomplete: "off", spellcheck: false }),
+  );
 
 const typed = () => Object.fromEntries(new FormData(editor));
 
@@ -70,7 +82,10 @@ function draw({ wantsTyping, keepsForm } = {}) {
   const { target } = state;
   if (keepsForm) {
     editor.elements.pick.setAttribute("aria-pressed", state.isPicking);
-    return fill(editor.querySelector(".remarks"), state.isPicking && "Drag a box around the value's words on the page.");
+    return fill(
+      editor.querySelector(".remarks"),
+      state.isPicking && "Drag a box around the value's words on the page.",
+    );
   }
   editor.hidden = !target || state.current.state !== "done";
   if (editor.hidden) return fill(editor);
@@ -83,13 +98,18 @@ function draw({ wantsTyping, keepsForm } = {}) {
     event.preventDefault();
     send({ ...correction, ...typed() });
   };
-  fill(editor,
-    h(".head", {},
+  fill(
+    editor,
+    h(
+      ".head",
+      {},
       h("strong", {}, title),
       span && h("small", {}, `page ${span.page}`, span.value && ` · value ${span.value}`),
-      button("×", () => choose(null), { "aria-label": "Close the editor", classes: ["quiet"] })),
+      button("×", () => choose(null), { "aria-label": "Close the editor", classes: ["quiet"] }),
+    ),
     h(".inputs", {}, inputs, h(".buttons", {}, save, buttons)),
-    h("p.remarks", { classes: [span?.failed && "error"] }, span && remarksOn(span).join(" ")));
+    h("p.remarks", { classes: [span?.failed && "error"] }, span && remarksOn(span).join(" ")),
+  );
   if (wantsTyping || target.adding) {
     const input = (!target.adding && editor.elements.text) || editor.elements.label;
     input.focus({ preventScroll: true });

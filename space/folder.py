@@ -22,12 +22,13 @@ TESTED = {"torch": "2.13.0+cpu", "transformers": "5.27.1", "pypdfium2": "5.16.1"
 MODEL_SUFFIXES = (".json", ".safetensors")
 APP = '''"""Starts the app, with the package and the model that lie beside this file."""
 
+import os
 from pathlib import Path
 
 from spatial_modernbert.space.app import serve
 
 if __name__ == "__main__":
-    serve(Path(__file__).parent / "model")
+    serve(Path(__file__).parent / "model", host=os.environ.get("GRADIO_SERVER_NAME"))
 '''
 
 

@@ -18,7 +18,8 @@ from spatial_modernbert.inference.page import Array, InputError, Page
 from spatial_modernbert.inference.pipeline_table_extraction import TableExtractionPipeline
 from spatial_modernbert.inference.targets import COLUMN_TAGS, ROW_TAGS, tag_names
 
-from .corrections import Correction, corrected
+from .corrections import Correction, make_corrections
+from .draft import Draft, FirstReading
 from .printed import Printed
 from .uploads import Upload
 
@@ -41,10 +42,11 @@ class Job:
         self.printed = Printed({})
         self.tags: dict[int, dict[str, tuple[Array, Array]]] = {}  # by page and head, each word's tag and its chance
         self.pages_done, self.page_count = 0, 0
-        self.document: Document | None = None  # of the first page alone until `finished`
+        self.document: Document | None = None  # of the first page alone, until `finished`
         self.error: str | None = None
         self.finished, self.is_closed, self.lock = threading.Event(), False, threading.Lock()
         self.as_read = b""  # a pickle of our own: the quickest deep copy
+        self.first = FirstReading()
         self.corrections: list[Correction] = []
         self.revision = 0  # counts the changes of `document`
 
@@ -54,7 +56,7 @@ class Job:
     def run(self) -> None:
         try:
             document = self.upload.read(self.pipeline, self.count, words=True, watch=self.watch, **vars(self.options))
-            self.as_read = pickle.dumps(document)
+            self.as_read, self.first = pickle.dumps(document), FirstReading.of(document)
             with self.lock:
                 self.show(document)
                 self.finished.set()
@@ -99,15 +101,20 @@ class Job:
     def tag_names(self, head: str) -> list[str]:
         return {"label": tag_names(self.labels), "column": COLUMN_TAGS, "row": ROW_TAGS, "title": TITLE_TAGS}[head]
 
+    def corrected(self, pickled: bytes, corrections: Sequence[Correction]) -> Draft:
+        draft = Draft(pickle.loads(pickled), self.printed, self.labels, self.first)
+        if corrections:
+            make_corrections(draft, corrections)
+        return draft
+
     def correct(self, corrections: Sequence[Correction]) -> list[str]:
         """Makes all of them or none, and returns what the user should know. The caller holds `lock`."""
-        document, notes = corrected(pickle.loads(pickle.dumps(self.document)), corrections, self.printed, self.labels)
+        draft = self.corrected(pickle.dumps(self.document), corrections)
         self.corrections += corrections
-        self.show(document)
-        return notes
+        self.show(draft.document)
+        return list(dict.fromkeys(draft.notes))
 
     def keep_first(self, count: int) -> None:
         """Undoes the later corrections. The caller holds `lock`."""
-        document, kept = pickle.loads(self.as_read), self.corrections[:count]
-        self.show(corrected(document, kept, self.printed, self.labels)[0] if kept else document)
-        self.corrections = kept
+        self.show(self.corrected(self.as_read, self.corrections[:count]).document)
+        del self.corrections[count:]

@@ -24,28 +24,43 @@ const picker = h("input", {
 });
 
 const exampleCard = ({ name, picture, title, shows }) =>
-  h("button.example", { onclick: () => openExample(name) },
-    h("img", { src: `app/files/${picture}`, alt: "" }), h("strong", {}, title), h("small", {}, shows));
+  h(
+    "button.example",
+    { onclick: () => openExample(name) },
+    h("img", { src: `app/files/${picture}`, alt: "" }),
+    h("strong", {}, title),
+    h("small", {}, shows),
+  );
 
-const welcome = h("section.welcome", {},
+const welcome = h(
+  "section.welcome",
+  {},
   h("h2", {}, "Exact tables and fields from your documents"),
   h("p", {}, "Invoices, orders, receipts, statements and reports. See what was read, correct it, and take it away."),
-  h("button.drop", { onclick: () => picker.click() },
+  h(
+    "button.drop",
+    { onclick: () => picker.click() },
     h("strong", {}, "Drop PDFs or pictures here, or choose files"),
-    h("small", {}, `Up to ${megabytes} MB and ${pages} pages each`)),
+    h("small", {}, `Up to ${megabytes} MB and ${pages} pages each`),
+  ),
   h("h3", {}, "Or try an example"),
   h(".examples", {}, settings.examples.map(exampleCard)),
-  h("p.privacy", {},
+  h(
+    "p.privacy",
+    {},
     `Files go to this server and no further. Only this browser tab can get at them, and they are deleted when you close
-    them here, or ${minutes} minutes after you last use the app. There are no analytics.`));
+    them here, or ${minutes} minutes after you last use the app. There are no analytics.`,
+  ),
+);
 
 const message = h("section.message");
 const desk = h("main.desk", {}, sheetPane, h(".side", {}, resultPane, editor));
-const notes = h(".notes", { role: "status", onclick: () => fill(notes) });
+const notes = h(".notes", { role: "status" });
 
 function drawMessage(entry) {
   if (entry.state === "gone") {
-    const restore = () => state.files.filter((own) => own.state === "gone" && own.file).forEach((own) => readAgain(own));
+    const restore = () =>
+      state.files.filter((own) => own.state === "gone" && own.file).forEach((own) => readAgain(own));
     const again = entry.file && button("Read it again", restore, { classes: ["primary"] });
     const kept = entry.corrections.length ? `, with your ${count(entry.corrections.length, "correction")}` : "";
     return [h("p", {}, `${entry.error}.`), entry.file && h("p", {}, `Your browser can send it again${kept}.`), again];
@@ -69,9 +84,15 @@ on("files", () => {
 });
 on("document", () => fill(message, !message.hidden && drawMessage(state.current)));
 
+// On a click and not before it, so that what lay under the note is not hit. A drag selects its text.
+addEventListener("click", () => getSelection().isCollapsed && fill(notes), true);
+
 let noteTimer;
 on("notes", ({ notes: texts, isError }) => {
-  fill(notes, texts.map((text) => h("p", { classes: [isError && "error"] }, text)));
+  fill(
+    notes,
+    texts.map((text) => h("p", { classes: [isError && "error"] }, text)),
+  );
   clearTimeout(noteTimer);
   noteTimer = setTimeout(() => fill(notes), 1000 * NOTE_SECONDS * texts.length);
 });
@@ -106,13 +127,26 @@ addEventListener("keydown", (event) => {
 const theme = new URLSearchParams(location.search).get("__theme");
 if (["light", "dark"].includes(theme)) document.documentElement.style.colorScheme = theme;
 
-fill(document.body,
-  h("header", {},
-    h("h1", {}, button("Spatial ModernBERT", () => show(null), { title: "The start page, with the examples" })),
+fill(
+  document.body,
+  h(
+    "header",
+    {},
+    h(
+      "h1",
+      {},
+      button("Spatial ModernBERT", () => show(null), { title: "The start page, with the examples" }),
+    ),
     fileStrip,
     button("Examples", () => show(null), { classes: ["quiet", "wide-only"] }),
     button("Open files", () => picker.click()),
-    picker),
-  toolbar, welcome, message, desk, notes);
+    picker,
+  ),
+  toolbar,
+  welcome,
+  message,
+  desk,
+  notes,
+);
 show(null);
 await reopen().catch(report);

@@ -20,9 +20,12 @@ export function optionsForm(entry, onDone = () => {}) {
     });
     onDone();
   }
-  return h("form.options", { onsubmit },
+  return h(
+    "form.options",
+    { onsubmit },
     h("label", {}, "Pages", inputs.pages),
     h("label", {}, "Password", inputs.password),
     h("label.tick", {}, inputs.join, "Join tables that run over pages"),
-    h("button.primary", {}, "Read again"));
+    h("button.primary", {}, "Read again"),
+  );
 }

@@ -20,21 +20,35 @@ export function checksPanel(document) {
   if (state.current.state !== "done") return h("p.empty", {}, "The checks run when all pages have been read.");
   const failed = document.checks.filter((check) => !check.passed);
   const entry = (check, target = !check.passed && firstFigure(document, check)) =>
-    h("li", { classes: [check.passed ? "passed" : "failed"] },
+    h(
+      "li",
+      { classes: [check.passed ? "passed" : "failed"] },
       h("strong", {}, `${check.passed ? "Passed" : "Failed"}: ${check.rule}`),
       h("span", {}, check.message),
       check.where && h("small", {}, check.where),
-      target && button("Show", () => choose(target)));
+      target && button("Show", () => choose(target)),
+    );
   return [
-    h("ul.checks", {},
-      document.pages.filter((page) => page.error).map((page) =>
-        h("li.failed", {}, h("strong", {}, `Page ${page.page} was not read`), h("span", {}, page.error))),
+    h(
+      "ul.checks",
+      {},
+      document.pages
+        .filter((page) => page.error)
+        .map((page) =>
+          h("li.failed", {}, h("strong", {}, `Page ${page.page} was not read`), h("span", {}, page.error)),
+        ),
       failed.slice(0, MOST_FAILURES).map((check) => entry(check)),
-      document.checks.filter((check) => check.passed).map((check) => entry(check))),
-    failed.length > MOST_FAILURES && h("p.about", {}, `The workbook lists ${failed.length - MOST_FAILURES} more failures.`),
-    h("p.about", {}, document.checks.length
-      ? "A check confirms arithmetic only. Dates, names and codes need your eye."
-      : "No check applies to this document, so none of its figures is confirmed."),
+      document.checks.filter((check) => check.passed).map((check) => entry(check)),
+    ),
+    failed.length > MOST_FAILURES &&
+      h("p.about", {}, `The workbook lists ${failed.length - MOST_FAILURES} more failures.`),
+    h(
+      "p.about",
+      {},
+      document.checks.length
+        ? "A check confirms arithmetic only. Dates, names and codes need your eye."
+        : "No check applies to this document, so none of its figures is confirmed.",
+    ),
   ];
 }
 
@@ -47,14 +61,19 @@ export function jsonPanel() {
   const entry = state.current;
   if (entry.state !== "done") return h("p.empty", {}, "The JSON comes when all pages have been read.");
   const element = h("div", {}, h("p.empty", {}, "Loading…"));
-  fetchExport("json", [entry.id]).then(async ({ blob }) => {
-    const spread = JSON.stringify(JSON.parse(await blob.text()), null, 2);
-    // A line break is never inside a string, so this only finds lists of numbers.
-    const text = spread.replace(/\[\n[-\d.,\se]+\]/g, (list) => list.replace(/\s+/g, "").replaceAll(",", ", "));
-    fill(element,
-      text.length > MOST_CHARACTERS && h("p.about", {}, "This is its start. Copy or download it for the whole."),
-      listing(text, text.slice(0, MOST_CHARACTERS)));
-  }, (error) => report(error, entry));
+  fetchExport("json", [entry.id]).then(
+    async ({ blob }) => {
+      const spread = JSON.stringify(JSON.parse(await blob.text()), null, 2);
+      // A line break is never inside a string, so this only finds lists of numbers.
+      const text = spread.replace(/\[\n[-\d.,\se]+\]/g, (list) => list.replace(/\s+/g, "").replaceAll(",", ", "));
+      fill(
+        element,
+        text.length > MOST_CHARACTERS && h("p.about", {}, "This is its start. Copy or download it for the whole."),
+        listing(text, text.slice(0, MOST_CHARACTERS)),
+      );
+    },
+    (error) => report(error, entry),
+  );
   return element;
 }
 
@@ -64,7 +83,10 @@ export function apiPanel() {
     options.pages && `pages=${JSON.stringify(options.pages)}`,
     options.join === false && "join=False",
     sent?.password && 'password="..."',
-  ].filter(Boolean).map((option) => `, ${option}`).join("");
+  ]
+    .filter(Boolean)
+    .map((option) => `, ${option}`)
+    .join("");
   const [file, address] = [name, new URL(".", location.href).href].map((text) => JSON.stringify(text));
   return [
     h("h3", {}, "Through this server"),

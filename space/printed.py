@@ -58,7 +58,7 @@ class Printed:
 
     def within(self, number: int, bbox: Sequence[float]) -> Place:
         middles = centres(self.pages[number].boxes) if number in self.pages else np.zeros((0, 2))
-        inside = ((middles >= bbox[:2]) & (middles <= bbox[2:])).all(1)
+        inside = np.all((middles >= bbox[:2]) & (middles <= bbox[2:]), axis=1)
         if not inside.any():
             raise InputError("No word was read in that part of the page")
         return self.place(number, [word for word in self.reading_order(number) if inside[word]])

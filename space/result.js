@@ -1,9 +1,10 @@
 // The result's tabs. Its cells are chosen by a click, and then by the arrow keys.
 
 import { button, fill, h, reveal } from "./dom.js";
-import { fieldsPanel, itemsPanel, tablesPanel } from "./grids.js";
+import { fieldsPanel, itemsPanel } from "./fields.js";
 import { apiPanel, checksPanel, jsonPanel } from "./panels.js";
 import { choose, everySpan, keyOf, on, shown, spanOf, state } from "./state.js";
+import { tablesPanel } from "./tables.js";
 
 const TABS = {
   fields: { title: "Fields", draw: fieldsPanel, size: (document) => document.fields.length },
@@ -36,19 +37,30 @@ function draw(wanted = state.target) {
   }
   const failed = document.checks.filter((check) => !check.passed).length;
   const counter = (name, size) =>
-    name === "checks" && failed ? h("span.count.failed", {}, `${failed}`) : h("span.count", {}, size.toLocaleString("en"));
-  fill(tabs, Object.entries(TABS).map(([name, { title, size }]) =>
-    button([title, size && counter(name, size(document))],
-      () => switchTo(name), { role: "tab", "aria-selected": `${name === state.tab}` })));
+    name === "checks" && failed
+      ? h("span.count.failed", {}, `${failed}`)
+      : h("span.count", {}, size.toLocaleString("en"));
+  fill(
+    tabs,
+    Object.entries(TABS).map(([name, { title, size }]) =>
+      button([title, size && counter(name, size(document))], () => switchTo(name), {
+        role: "tab",
+        "aria-selected": `${name === state.tab}`,
+      }),
+    ),
+  );
   const top = entry === drawn.entry && state.tab === drawn.tab ? panel.scrollTop : 0;
-  fill(panel,
+  fill(
+    panel,
     entry.state === "reading" && h("p.about", {}, "This is the first page. The rest is being read."),
-    TABS[state.tab].draw(document, wanted));
+    TABS[state.tab].draw(document, wanted),
+  );
   panel.scrollTop = top;
   drawn = { entry, tab: state.tab };
 }
 
-const elementOf = (target) => [...panel.querySelectorAll("[data-target]")].find((own) => own.dataset.target === keyOf(target));
+const elementOf = (target) =>
+  [...panel.querySelectorAll("[data-target]")].find((own) => own.dataset.target === keyOf(target));
 
 // Clear of the table's header, which stays in view.
 const revealCell = (element) => reveal(element, panel, element.closest("tbody")?.previousSibling?.offsetHeight ?? 0);
@@ -57,7 +69,8 @@ const revealCell = (element) => reveal(element, panel, element.closest("tbody")?
 function followPage() {
   const key = { tables: "table", items: "item" }[state.tab];
   if (!key || spanOf(state.target)?.page === state.current.page) return;
-  const isWanted = ({ span, target }) => key in target && span.page === state.current.page && span.kind !== "column_header";
+  const isWanted = ({ span, target }) =>
+    key in target && span.page === state.current.page && span.kind !== "column_header";
   const first = everySpan(shown()).find(isWanted)?.target;
   choose(null);
   draw(first);
@@ -84,9 +97,15 @@ function drawChoice() {
 function neighbour(element, [across, down]) {
   const own = element.getBoundingClientRect();
   const gap = (box) => (across ? across * (box.left - own.left) : down * (box.top - own.top));
-  const isLevel = (box) => (across ? box.top < own.top + 2 && own.top + 2 < box.bottom : box.left < own.left + 2 && own.left + 2 < box.right);
-  const cells = [...element.closest("table").querySelectorAll("[data-target]")].map((cell) => [cell, cell.getBoundingClientRect()]);
-  return cells.filter(([, box]) => gap(box) > 1 && isLevel(box)).sort(([, one], [, other]) => gap(one) - gap(other))[0]?.[0];
+  const isLevel = (box) =>
+    across ? box.top < own.top + 2 && own.top + 2 < box.bottom : box.left < own.left + 2 && own.left + 2 < box.right;
+  const cells = [...element.closest("table").querySelectorAll("[data-target]")].map((cell) => [
+    cell,
+    cell.getBoundingClientRect(),
+  ]);
+  return cells
+    .filter(([, box]) => gap(box) > 1 && isLevel(box))
+    .sort(([, one], [, other]) => gap(one) - gap(other))[0]?.[0];
 }
 
 function chooseElement(element, how) {

@@ -6,6 +6,7 @@ whether it is passed on or found in a log, and another site's page cannot send s
 
 import json
 from concurrent.futures import ThreadPoolExecutor
+from textwrap import shorten
 from typing import Annotated, Any, Literal
 from urllib.parse import quote, unquote
 
@@ -28,6 +29,7 @@ Visitor = Annotated[str, Header(alias="X-Visitor", min_length=32, max_length=128
 PRIVATE = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
 PATIENCE = 0.4  # seconds that a request waits for the end of a reading before it reports progress
 MOST_CORRECTIONS = 5_000  # in one request
+MOST_NOTES, LONGEST_NOTE = 5, 300
 
 
 class Particulars(BaseModel):
@@ -48,6 +50,12 @@ class Changes(BaseModel):
 def as_json(content: Any) -> Response:
     """FastAPI's own encoder would take seconds over a long table."""
     return Response(json.dumps(content, separators=(",", ":")), media_type="application/json", headers=PRIVATE)
+
+
+def first_notes(notes: list[str]) -> list[str]:
+    """Few enough to read, and to fit in a header."""
+    rest = len(notes) - MOST_NOTES
+    return [shorten(note, LONGEST_NOTE) for note in notes[:MOST_NOTES]] + [f"And {rest} more."] * (rest > 0)
 
 
 class Desk:
@@ -123,7 +131,7 @@ class Desk:
                 notes = job.correct(changes.corrections)
             else:
                 job.keep_first(changes.keep)
-        return as_json(job_view(key, job, changes.revision) | {"notes": notes})
+        return as_json(job_view(key, job, changes.revision) | {"notes": first_notes(notes)})
 
     def download(
         self,
@@ -133,8 +141,7 @@ class Desk:
     ) -> Response:
         jobs = [self.find(visitor, key, finished=True) for key in dict.fromkeys(keys)]
         name, content, notes = training_data(jobs) if form == "training" else (*export(jobs, Format(form)), [])
-        told = [note[:300] for note in notes[:5]] + [f"And {len(notes) - 5} more."] * (len(notes) > 5)
-        headers = PRIVATE | {"X-Particulars": quote(json.dumps({"name": name, "notes": told}))}
+        headers = PRIVATE | {"X-Particulars": quote(json.dumps({"name": name, "notes": first_notes(notes)}))}
         return Response(content, media_type="application/octet-stream", headers=headers)
 
     def close(self) -> None:

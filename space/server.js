@@ -1,7 +1,9 @@
 // Requests to the server. Each carries this tab's secret, without which it gives out no document.
 
 function visitorSecret() {
-  const fresh = Array.from(crypto.getRandomValues(new Uint8Array(24)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  const fresh = Array.from(crypto.getRandomValues(new Uint8Array(24)), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
   try {
     sessionStorage.visitor ??= fresh;
     return sessionStorage.visitor;

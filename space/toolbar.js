@@ -23,14 +23,18 @@ export const toolbar = h(".toolbar");
 
 function standing(entry) {
   if (entry.state !== "done" || !entry.document) return entry.state;
-  if (entry.document.checks.some((check) => !check.passed) || entry.document.pages.some((page) => page.error)) return "failed";
+  if (entry.document.checks.some((check) => !check.passed) || entry.document.pages.some((page) => page.error))
+    return "failed";
   return toReview(entry.document).length ? "unsure" : "passed";
 }
 
 const fileTab = (entry) =>
-  h(".file", { classes: [entry === state.current && "current"], "data-standing": standing(entry) },
+  h(
+    ".file",
+    { classes: [entry === state.current && "current"], "data-standing": standing(entry) },
     button(entry.name, () => show(entry), { title: entry.name, classes: ["name"] }),
-    button("×", () => close(entry), { "aria-label": `Close ${entry.name}`, title: "Close and delete" }));
+    button("×", () => close(entry), { "aria-label": `Close ${entry.name}`, title: "Close and delete" }),
+  );
 
 // It is filled when it opens, so that progress on another file does not wipe what is being typed.
 function menu(text, draw, classes = []) {
@@ -48,10 +52,14 @@ let wantsAll = false;
 function downloadList(shut) {
   const tick = h("input", { type: "checkbox", checked: wantsAll, onchange: () => (wantsAll = tick.checked) });
   const choice = ([form, title, holds], classes) =>
-    button([h("strong", {}, title), h("small", {}, holds)], () => {
-      shut();
-      download(form, wantsAll ? [...state.files] : [state.current]);
-    }, { classes });
+    button(
+      [h("strong", {}, title), h("small", {}, holds)],
+      () => {
+        shut();
+        download(form, wantsAll ? [...state.files] : [state.current]);
+      },
+      { classes },
+    );
   return [
     state.files.length > 1 && h("label.tick", {}, tick, `All ${state.files.length} open files together`),
     FORMATS.map((format) => choice(format)),
@@ -61,15 +69,13 @@ function downloadList(shut) {
 
 const optionsList = (shut) => [
   optionsForm(state.current, shut),
-  state.current.corrections.length > 0 && button("Undo all corrections", () => (shut(), reset()), { classes: ["apart"] }),
+  state.current.corrections.length > 0 &&
+    button("Undo all corrections", () => (shut(), reset()), { classes: ["apart"] }),
 ];
 
 const facts = h(".facts");
 const history = h(".history");
-const actions = h(".actions", {},
-  history,
-  menu("Options", optionsList),
-  menu("Download", downloadList, ["primary"]));
+const actions = h(".actions", {}, history, menu("Options", optionsList), menu("Download", downloadList, ["primary"]));
 fill(toolbar, facts, actions);
 
 function progress({ pagesDone, pageCount }) {
@@ -84,14 +90,17 @@ function verdict(document) {
   const unread = document.pages.filter((page) => page.error).length;
   const review = toReview(document).length;
   return [
+    state.current.options.pages && h("span.badge", {}, `Pages ${state.current.options.pages} only`),
     unread > 0 && h("span.badge.failed", {}, `${count(unread, "page")} not read`),
     failed > 0 && h("span.badge.failed", {}, `${count(failed, "check")} failed`),
-    !failed && document.checks.length > 0 &&
+    !failed &&
+      document.checks.length > 0 &&
       h("span.badge.passed", { classes: [review && "wide-only"] }, `${count(document.checks.length, "check")} passed`),
-    review > 0 && button(`${review.toLocaleString("en")} to review ›`, () => chooseNextToReview(), {
-      classes: ["badge", "unsure"],
-      title: "Go to the next (N)",
-    }),
+    review > 0 &&
+      button(`${review.toLocaleString("en")} to review ›`, () => chooseNextToReview(), {
+        classes: ["badge", "unsure"],
+        title: "Go to the next (N)",
+      }),
   ];
 }
 
@@ -110,8 +119,11 @@ on("files", () => {
   if (toolbar.hidden || isSame) return;
   actions.hidden = isReading;
   fill(facts, isReading ? progress(entry) : verdict(shown()));
-  fill(history, entry.corrections.length > 0 && [
-    h("span.wide-only", {}, count(entry.corrections.length, "correction")),
-    button("Undo", undo, { title: "Ctrl+Z", disabled: entry.isBusy }),
-  ]);
+  fill(
+    history,
+    entry.corrections.length > 0 && [
+      h("span.wide-only", {}, count(entry.corrections.length, "correction")),
+      button("Undo", undo, { title: "Ctrl+Z", disabled: entry.isBusy }),
+    ],
+  );
 });

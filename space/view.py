@@ -11,7 +11,7 @@ from spatial_modernbert.exports.grids import figure_columns
 from spatial_modernbert.exports.notes import check_place, failed_rules, table_place, units_note
 from spatial_modernbert.exports.records import is_ambiguous, merged_names
 from spatial_modernbert.inference.check_outcomes import anchors
-from spatial_modernbert.inference.document import Cell, Document, PageInfo, Span, Table, to_plain
+from spatial_modernbert.inference.document import Cell, Document, PageInfo, Region, Span, Table, to_plain
 from spatial_modernbert.inference.headers import Outline
 from spatial_modernbert.inference.page_tables import rounded
 
@@ -39,6 +39,11 @@ def span_view(span: Span, failure: str | None, **more: Any) -> View:
     return always | {key: value for key, value in said.items() if value}
 
 
+def region_view(region: Region) -> View:
+    merged = [{"bbox": cell.bbox, "kind": cell.kind or "content"} for cell in region.merged or ()]
+    return {"page": region.page, "bbox": region.bbox, "merged": merged}
+
+
 def table_view(table: Table, number: int, failed: Mapping[Any, str]) -> View:
     outline = Outline(table)
 
@@ -51,7 +56,7 @@ def table_view(table: Table, number: int, failed: Mapping[Any, str]) -> View:
         "title": table.title,
         "units": units_note(table),
         "place": table_place(table, number + 1).capitalize(),
-        "regions": [{"page": region.page, "bbox": region.bbox} for region in table.regions],
+        "regions": list(map(region_view, table.regions)),
         "roles": table.row_roles,
         "headerRows": table.header_rows,
         "labels": column_labels(table),

@@ -38,7 +38,7 @@ async function read(entry, options, corrections) {
     if (entry.file.size > settings.limits.megabytes * 1e6) {
       throw new Error(`${entry.name}: it is larger than ${settings.limits.megabytes} MB, which is the limit`);
     }
-    update(entry, { state: "reading", pagesDone: 0, pageCount: 0 });
+    update(entry, { state: "reading", pagesDone: 0, pageCount: 0, isBusy: corrections.length > 0 });
     entry.id = (await upload(entry.file, options)).id;
     if (!state.files.includes(entry)) return await forget(entry);
     await follow(entry);
@@ -46,6 +46,7 @@ async function read(entry, options, corrections) {
   } catch (error) {
     update(entry, { state: corrections.length ? "gone" : "failed", error: error.message, corrections });
   }
+  update(entry, { state: entry.state, isBusy: false });
 }
 
 function enqueue(entry, options = {}, corrections = []) {
@@ -142,6 +143,7 @@ export const undo = () => changeCurrent({ keep: Math.max(state.current.correctio
 export const reset = () => confirm("Undo all corrections to this document?") && changeCurrent({ keep: 0 });
 
 export async function download(form, entries) {
+  while (entries.some((entry) => entry.isBusy)) await new Promise((wake) => setTimeout(wake, 100)); // for its corrections
   const unread = entries.filter((entry) => !entry.id || !["done", "failed"].includes(entry.state));
   const pending = unread.find((entry) => entry.state !== "failed");
   if (pending) return tell([`${pending.name} has not been read yet. Read it or close it first.`], true);
@@ -149,10 +151,10 @@ export async function download(form, entries) {
   try {
     const { name, notes, blob } = await fetchExport(form, entries.map(({ id }) => id).filter(Boolean));
     const link = h("a", { href: URL.createObjectURL(blob), download: name });
-    link.click();
+    link.click(); // it is in no document, so the page does not see this click
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
     entries.forEach((entry) => (entry.isUnsaved = false));
-    const how = form === "training" ? [`To teach a model, run: spatial-modernbert train "${name}" -o my-model`] : [];
+    const how = form === "training" ? [`To teach a model, run: spatial-modernbert train "${name}" -o my-run`] : [];
     tell([...how, ...notes, ...unread.map((entry) => `Left out: ${entry.error}`)]);
   } catch (error) {
     if (error.status !== 404) return report(error);
