@@ -15,6 +15,7 @@ import paper_recipe
 import review_order
 import scans
 import trees
+import walk_through
 
 import spatial_modernbert
 from spatial_modernbert.hub.cards import read_scores, write_scores
@@ -102,6 +103,7 @@ PARTS = {
     "checks": checks.print_table,
     "scans": scans.print_table,
     "fine-tunes": fine_tunes.print_table,
+    "walk-through": walk_through.print_table,
     "review-order": review_order.print_table,
     "paper": paper_recipe.print_table,
 }

@@ -322,6 +322,13 @@ def test_a_name_alone_does_not_make_an_invoice(label, kind, count):
     assert (document.document_type, len(document.fields)) == (kind, count)
 
 
+def test_a_fine_tunes_own_kind_of_document_keeps_our_fields_too():
+    pairs = [amount("vendor_name", "17", 0.9, 0), amount("vessel", "18", 0.9, 1)]
+    document = Document(source=None, pages=[], tables=[], key_values=pairs)
+    finish(document, [BILL], [], Evidence())
+    assert (document.document_type, [*document.fields]) == ("other", ["vendor_name", "vessel"])
+
+
 def test_a_sum_that_includes_the_tax_is_not_the_tax():
     pairs = [amount("tax_amount", "64.13", 0.9, 0), amount("total_amount", "64.15", 0.9, 1)]
     assert chosen([*pairs, amount("tax_amount", "3.63", 0.6, 2)])["tax_amount"] == "3.63"

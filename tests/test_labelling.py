@@ -24,7 +24,7 @@ from spatial_modernbert.labelling import schema
 from spatial_modernbert.labelling.confidence import page_confidence
 from spatial_modernbert.labelling.dataset import PAGES
 from spatial_modernbert.labelling.probabilities import tags_to_choices, to_choices
-from spatial_modernbert.training.sets import read_set
+from spatial_modernbert.training.sets import read_annotations
 from test_cli import run
 from test_docs import blocks
 
@@ -192,9 +192,9 @@ def test_the_dataset_teaches_what_the_documents_do(shipped):
         return sorted(json.dumps({key: np.asarray(own[key]).tolist() for key in sorted(own)}) for own in encodings)
 
     documents = [shipped.extract(path, words=True, join=False) for path in Path("examples").iterdir()]
-    ours = lessons(read_set("labels"))
+    ours = lessons(read_annotations("labels"))
     assert len(ours) == 5
-    assert ours == lessons(read_set(documents))
+    assert ours == lessons(read_annotations(documents))
 
 
 def test_the_manuals_review_reaches_training():
@@ -204,7 +204,7 @@ def test_the_manuals_review_reaches_training():
     assert Path("page.png").is_file()
     path = Path("reviewed/doubtful.jsonl")
     path.write_text(path.read_text().replace('"label":"po_number"', '"label":"payment_reference"'))
-    pages = read_set("reviewed")
+    pages = read_annotations("reviewed")
     assert len(pages) == 4 + sum(bool(row["words"]) and row["confidence"] > 0.9 for row in read_rows()[4:])
     assert [
         [page.page.words[word] for word in pair["words"]]

@@ -6,11 +6,11 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from spatial_modernbert import InputError, load
-from spatial_modernbert.training.annotated import read_annotated_pages
+from spatial_modernbert import InputError, load, read_annotations
 from spatial_modernbert.training.augmentation import Augmentation
 from spatial_modernbert.training.batches import Batches
 from spatial_modernbert.training.generator import Content, draw_pdf, generate_page
+from spatial_modernbert.training.optimizer import MuonWithAdamW
 from spatial_modernbert.training.recipe import read_recipe
 from spatial_modernbert.training.run import learnt_weights, mix_back
 from test_cli import run
@@ -119,9 +119,25 @@ def test_two_processes_train_together_and_resume(data, tiny_backbone):
     assert all(torch.allclose(resumed[name], weight, atol=1e-3) for name, weight in whole.items())
 
 
+def test_a_recipe_is_scored_on_its_sets_dev_splits_as_it_trains(data, tiny_backbone):
+    shutil.copy(data / "pages/train.jsonl.gz", data / "pages/dev.jsonl.gz")
+    recipe = write_recipe(data, tiny_backbone, "compact", "muon", 2)
+    recipe.write_text(recipe.read_text().replace("trainer = {", "trainer = { eval_steps = 1,"))
+    assert run("train", recipe, "--data", data, "--output", data / "run").exit_code == 0
+    log = json.loads((data / "run/stage-1/checkpoint-2/trainer_state.json").read_text())["log_history"]
+    assert [entry["step"] for entry in log if "eval_pages_adjacency_f1" in entry] == [1, 2]
+
+
+def test_rates_scale_the_learning_rate_by_the_longest_name_that_fits(tiny_model):
+    model = tiny_model("compact")
+    groups = MuonWithAdamW(model, 0.5, 0, {"label_": 2, "label_head.2": 4}).param_groups
+    rates = {id(weight): group["lr"] for group in groups for weight in group["params"]}
+    assert [rates[id(part.bias)] for part in (model.box_head, model.label_head[0], model.label_head[2])] == [0.5, 1, 2]
+
+
 def test_a_missing_set_is_named_before_training_starts(tmp_path):
     result = run("train", "compact", "--data", tmp_path, "--output", tmp_path / "run", "--processes", "2")
-    assert result.exit_code == 1 and "multihiertt/train.jsonl.gz: there is no such file" in result.stderr
+    assert result.exit_code == 1 and "multihiertt: there is no such file or folder" in result.stderr
 
 
 def test_a_run_is_not_resumed_with_another_recipe(data, tiny_backbone):
@@ -131,7 +147,7 @@ def test_a_run_is_not_resumed_with_another_recipe(data, tiny_backbone):
 
 
 def test_labels_move_from_stored_words_to_the_readers(data):
-    (annotated,) = read_annotated_pages(data / "pages", "train")
+    (annotated,) = read_annotations(data / "pages")
     cells = [cell for table in annotated.tables for cell in table["cells"]]
     assert cells and all(
         sorted(annotated.page.words[word] for word in cell["words"]) == sorted(cell["text"].split()) for cell in cells

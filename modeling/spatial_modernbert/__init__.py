@@ -20,6 +20,7 @@ LAZY_NAMES = {
     "TableExtractionPipeline": "inference.pipeline_table_extraction",
     "UnreadableInputWarning": "inference.pipeline_table_extraction",
     "fine_tune": "training.fine_tuning",
+    "read_annotations": "training.sets",
     "read_documents": "inference.document_json",
 } | dict.fromkeys(
     "save to_csv to_html to_line_items to_long to_markdown to_overlays to_summary".split(), "exports.calls"

@@ -30,7 +30,11 @@ def train(
     dev: Annotated[str | None, typer.Option(metavar="SOURCE", help="Annotations to score on.")] = None,
     model: Annotated[str | None, typer.Option(help="The folder or Hub repo to start from.  [default: shipped]")] = None,
     steps: Annotated[int | None, typer.Option(min=1, help="[default: by the number of pages]")] = None,
-    replay: Annotated[float | None, typer.Option(help="The share of generated pages.  [default: 0.5]")] = None,
+    replay: Annotated[float | None, typer.Option(help="The share of generated pages.  [default: 0.75]")] = None,
+    tables: Annotated[
+        bool | None,
+        typer.Option("--tables/--no-tables", help="Whether tables are learnt.  [default: if annotations correct one]"),
+    ] = None,
     data: Annotated[
         Path | None, typer.Option(metavar="DIR", help="The folder of the sets that a recipe names.")
     ] = None,
@@ -44,7 +48,7 @@ def train(
     options: dict[str, Any] = {
         "labels": labels and [name.strip() for names in labels for name in names.split(",")],
         "rename": rename and parse_renames(rename),
-    } | {"dev": dev, "model": model, "steps": steps, "replay": replay}
+    } | {"dev": dev, "model": model, "steps": steps, "replay": replay, "tables": tables}
     options = {name: value for name, value in options.items() if value is not None}
     with reporting():
         from ..hub import pushing

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .processing_spatial_modernbert import SpatialModernBertProcessor  # noqa: F401
 
 FORMAT_VERSION = 4  # the newest that this release reads
-USUAL_FORMAT = 3  # only spatial tables of other sizes need 4, so earlier releases still read every other model
+USUAL_FORMAT = 3  # earlier releases read every model but those with field spellings or other spatial tables
 DOCUMENT_TYPES = ["invoice", "credit_note", "purchase_order", "receipt", "bank_statement", "other"]
 FIELD_LABELS = """
     invoice_number invoice_date due_date po_number po_date delivery_date payment_terms payment_reference currency
@@ -69,6 +69,7 @@ class SpatialModernBertConfig(ModernBertConfig):
         link_size: width of each link head, or 0 for none. Without link heads, tables are decoded from the tags.
         spelling_size: width of the embeddings of a word's spelling. With 0, neither it nor arithmetic clues are read.
         field_layers: further layers that only the field heads read. Without them, fields are decoded from the tags.
+        field_spellings: whether those layers have their own embeddings of spelling, where a fine-tune learns keys.
         cell_size: width of the heads for cell kinds and parents. With 0 there are none, and none for titles.
         document_types: the classes of the page head, or none for no such head.
         labels: the classes of the label head, each tagged in B-I-IB.
@@ -90,6 +91,7 @@ class SpatialModernBertConfig(ModernBertConfig):
     link_size: int = 0
     spelling_size: int = 0
     field_layers: int = 0
+    field_spellings: bool = False
     cell_size: int = 0
     document_types: list[str] | None = None
     labels: list[str] | None = None
@@ -117,7 +119,9 @@ class SpatialModernBertConfig(ModernBertConfig):
             )
         if self.positions not in ("tokens", "words"):
             raise ValueError(f'positions must be "tokens" or "words", not {self.positions!r}')
-        if self.x_embedding_size or not self.width_and_height:
+        if self.field_spellings and not (self.link_size and self.field_layers and self.spelling_size):
+            raise ValueError("field_spellings needs link_size, field_layers and spelling_size.")
+        if self.field_spellings or self.x_embedding_size or not self.width_and_height:
             self.format_version = FORMAT_VERSION
         if self.positions == "words":
             if self.x_embedding_size or self.sinusoidal_start or not self.width_and_height:

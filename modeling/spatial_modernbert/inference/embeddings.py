@@ -98,10 +98,13 @@ class ClueEmbeddings(nn.Module):
         self.project = nn.Linear(spelling_size, hidden_size, bias=False)
         self.clues = nn.Parameter(torch.zeros(N_CLUES, hidden_size))
 
-    def forward(self, spellings: Tensor, clues: Tensor) -> Tensor:
-        sums = nn.functional.embedding_bag(spellings.flatten(0, 1), self.spellings, mode="sum", padding_idx=0)
+    def spell(self, spellings: Tensor, table: Tensor) -> Tensor:
+        sums = nn.functional.embedding_bag(spellings.flatten(0, 1), table, mode="sum", padding_idx=0)
         pooled = sums.unflatten(0, spellings.shape[:2]) / (spellings > 0).sum(-1, keepdim=True).clamp(min=1).sqrt()
-        return 12 * self.project(pooled.to(self.clues.dtype)) + 6 * (clues.to(self.clues.dtype) @ self.clues)
+        return 12 * self.project(pooled.to(self.clues.dtype))
+
+    def forward(self, spellings: Tensor, clues: Tensor) -> Tensor:
+        return self.spell(spellings, self.spellings) + 6 * (clues.to(self.clues.dtype) @ self.clues)
 
 
 class WordEmbeddings(nn.Module):

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
-from itertools import product
+from itertools import chain, product
 
 from .configuration_spatial_modernbert import LABELS
 from .document import Document, KeyValue
@@ -42,7 +42,7 @@ def choose_type(pages: Sequence[Mapping[str, float]], *, has_number_and_total: b
 def drop_business_labels(document: Document) -> None:
     """A report's "Total" is no invoice's. Labels that a fine-tune brought are kept."""
     document.line_items = [item for item in document.line_items if not item.keys() <= {*LABELS}]
-    for span in document.spans():
+    for span in chain(document.key_values, *(table.cells for table in document.tables)):
         span.label = None if span.label in LABELS else span.label
     for table in document.tables * (not document.line_items):
         roles = zip(table.row_roles, kinds_to_roles(table.cells, table.n_rows), strict=True)
@@ -177,7 +177,8 @@ def finish(
     labels = {pair.label for pair in document.key_values if pair.confidence > 0.6}
     if document.document_type and not document.line_items and labels.isdisjoint(PARTICULARS):
         document.document_type = OTHER  # names and addresses alone make a letter or a contract
-    if document.document_type == OTHER:
+    # A fine-tune's own kind of document may have our fields beside its own.
+    if document.document_type == OTHER and labels <= {None, *LABELS}:
         drop_business_labels(document)
         guesses = []
     fill_values(replace(document, key_values=document.key_values + guesses), evidence)

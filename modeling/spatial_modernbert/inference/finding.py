@@ -63,7 +63,7 @@ class Reading:
         if f"{head}_logits" not in self.output:
             hidden = self.output["last_hidden_state"]
             present = torch.ones(hidden.shape[:2], dtype=torch.bool, device=hidden.device)
-            self.output |= self.model.field_outputs(hidden, present, self.inputs.get("anchors"))
+            self.output |= self.model.field_outputs(hidden, present, *map(self.inputs.get, ("anchors", "spellings")))
         chances = self.output[f"{head}_logits"][0].float().softmax(-1).cpu().numpy()
         return chances if self.config.positions == "words" else self.at_first_tokens(chances)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -40,6 +41,8 @@ from .losses import (
 )
 from .repo_saving import CarriesProcessor
 from .targets import COLUMN_TAGS, FLAGS, IGNORE, RELATIONS, ROW_TAGS, tag_names
+
+NEW_TAGS_ODDS = 0.05  # of all of them together, against O
 
 
 @dataclass
@@ -135,6 +138,8 @@ class SpatialModernBertForTableExtraction(CarriesProcessor, ModernBertPreTrained
             self.field_norm = nn.LayerNorm(size)
             self.role_head = head(size, len(ROLES))
             self.span_head = LinkHead(config, SPAN_RELATIONS)
+        if config.field_spellings:
+            self.field_spellings = nn.Parameter(torch.zeros_like(self.clues.spellings))
         if config.document_types:
             self.page_head = PageHead(size, len(config.document_types) + 1)
         if config.cell_size:
@@ -145,6 +150,8 @@ class SpatialModernBertForTableExtraction(CarriesProcessor, ModernBertPreTrained
     @torch.no_grad()
     def _init_weights(self, module: nn.Module) -> None:
         super()._init_weights(module)
+        if module is self and self.config.field_spellings:
+            initialization.zeros_(self.field_spellings)
         if isinstance(module, BoxTable) and self.config.sinusoidal_start:
             # As loud as the noise that they replace: at full height they would drown the tokens.
             initialization.copy_(module.weight, module.sinusoids() * self.config.initializer_range * 2**0.5)
@@ -161,9 +168,10 @@ class SpatialModernBertForTableExtraction(CarriesProcessor, ModernBertPreTrained
         old: Any = self.label_head[-1]
         known, tags = tag_names(self.config.labels or []), tag_names(labels)
         new = nn.Linear(old.weight.shape[1], len(tags), device=self.device, dtype=self.dtype)
-        # As the mean of the known tags, a new one can never be the likeliest.
-        for weight, earlier in ((new.weight, old.weight), (new.bias, old.bias)):
-            weight.copy_(torch.stack([earlier[known.index(tag)] if tag in known else earlier.mean(0) for tag in tags]))
+        # A new tag starts as a faint copy of O, so it is never the likeliest, and yet within a few steps' reach.
+        rows, is_new = [known.index(tag) if tag in known else 0 for tag in tags], [tag not in known for tag in tags]
+        new.weight.copy_(old.weight[rows])
+        new.bias.copy_(old.bias[rows] + old.bias.new_tensor(is_new) * math.log(NEW_TAGS_ODDS / max(1, sum(is_new))))
         self.label_head[-1], self.config.labels = new, list(labels)
 
     def encode_words(
@@ -189,9 +197,13 @@ class SpatialModernBertForTableExtraction(CarriesProcessor, ModernBertPreTrained
             )
         return hidden
 
-    def field_outputs(self, hidden: Tensor, present: Tensor, anchors: Tensor | None) -> dict[str, Tensor]:
+    def field_outputs(
+        self, hidden: Tensor, present: Tensor, anchors: Tensor | None, spellings: Tensor | None
+    ) -> dict[str, Tensor]:
         """From the encoder's last hidden state. The pipeline asks for these only of pages that have fields."""
         output = {}
+        if self.config.field_spellings and spellings is not None:
+            hidden = hidden + self.clues.spell(spellings, self.field_spellings)
         if self.config.field_layers and anchors is not None:
             hidden = self.field_norm(self.through(self.field_layers, hidden, present, anchors))
             output["role_logits"] = self.role_head(hidden)
@@ -271,7 +283,7 @@ class SpatialModernBertForTableExtraction(CarriesProcessor, ModernBertPreTrained
 
         output: dict[str, Any] = {f"{name}_logits": getattr(self, f"{name}_head")(hidden) for name in table_tags}
         if with_fields:
-            output |= self.field_outputs(hidden, present, anchors)
+            output |= self.field_outputs(hidden, present, anchors, spellings)
         output["boxes"] = self.box_head(hidden)
         losses = [
             config.tag_loss_weight * getattr(config, f"{name}_loss_weight") * tag_loss(output[f"{name}_logits"], value)

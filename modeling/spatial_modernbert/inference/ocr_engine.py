@@ -33,7 +33,7 @@ FINDER, READER = (
     for name in ("det", "rec")
 )
 if not (FINDER.is_file() and READER.is_file()):
-    raise ImportError('rapidocr does not hold the PP-OCRv6 models. Run: pip install "spatial-modernbert[ocr]"')
+    raise ImportError('rapidocr does not hold the PP-OCRv6 models. Run: pip install "rapidocr>=3.10,<3.11"')
 
 FINDER_STRIDE = 32  # pixels; the sides of its input are multiples of this
 TILE, TILE_MARGIN = 2048, 64  # pixels; the finder takes about 250 MB a million pixels

@@ -8,7 +8,10 @@ from .page import Array, InputError, Page
 
 MAX_PIXELS = 160_000_000  # A4 at 1,200 dpi and A0 at 300 dpi have 139 million
 MOST_READ_PIXELS = 36_000_000  # a larger picture is shrunk to this first
-NO_OCR = 'and OCR is not installed. Run: pip install "spatial-modernbert[ocr]"'
+# As a Hub repo's code, this file runs where the package and its extras are unknown.
+IS_PACKAGED = __name__.startswith("spatial_modernbert.")
+OCR_PACKAGES = '"spatial-modernbert[ocr]"' if IS_PACKAGED else '"rapidocr<3.11" onnxruntime opencv-python-headless'
+NO_OCR = f"and OCR is not installed. Run: pip install {OCR_PACKAGES}"
 NO_TEXT_LAYER = "there is no text layer"
 
 

@@ -7,9 +7,7 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from ..inference.page import Array, Page, centres
+from ..inference.page import Array, Page
 
 Record = dict[str, Any]
 
@@ -98,16 +96,3 @@ class AnnotatedPage:
         return replace(
             self, page=page, tables=tables, key_values=self.key_values and kept(self.key_values), line_items=items
         )
-
-
-def match_words(boxes: Array, stored: Array) -> Array:
-    """For each box, the stored box that it overlaps most, or -1."""
-    if not len(stored):
-        return np.full(len(boxes), -1)
-    if boxes.shape == stored.shape and np.allclose(boxes, stored, atol=0.06):  # which may overlap one another
-        return np.arange(len(boxes))
-    sides = np.minimum(boxes[:, None, 2:], stored[:, 2:]) - np.maximum(boxes[:, None, :2], stored[:, :2])
-    distances = np.abs(centres(boxes)[:, None, 1] - centres(stored)[:, 1])
-    # Stored boxes can be taller than their line, so the nearer line wins.
-    overlaps = (sides + 1e-3).clip(0).prod(-1) / (distances + 0.1 * (boxes[:, 3:] - boxes[:, 1:2]) + 1e-9)
-    return np.where(overlaps.max(1) > 0, overlaps.argmax(1), -1)

@@ -12,7 +12,6 @@ from ..inference.configuration_spatial_modernbert import SpatialModernBertConfig
 from ..inference.modeling_spatial_modernbert import SpatialModernBertForTableExtraction
 from ..inference.page import InputError
 from ..inference.processing_spatial_modernbert import SpatialModernBertProcessor
-from ..inference.targets import tag_names
 from ..loading import load_pipeline
 from .recipe import Recipe
 
@@ -35,13 +34,9 @@ def principal_components(embeddings: Tensor, size: int) -> Tensor:
 
 
 def take_weights(model: SpatialModernBertForTableExtraction, trained: SpatialModernBertForTableExtraction) -> None:
-    """Parts that the trained model lacks stay new, and so do the tags of labels that it does not know."""
+    """Parts that the trained model lacks stay new. Its label head is resized."""
+    trained.set_labels(model.config.labels or [])
     weights, own = trained.state_dict(), model.state_dict()
-    tags, known = (tag_names(each.config.labels or []) for each in (model, trained))
-    rows = [(row, known.index(tag)) for row, tag in enumerate(tags) if tag in known]
-    for name in ("label_head.2.weight", "label_head.2.bias") * (model.config.hidden_size == trained.config.hidden_size):
-        own[name][[row for row, _ in rows]] = weights[name][[row for _, row in rows]]
-        weights[name] = own[name]
     if other := [name for name, weight in weights.items() if name in own and own[name].shape != weight.shape]:
         raise InputError(f"the recipe's config changes the size of {other[0]}, so the trained weights do not fit")
     model.load_state_dict(weights, strict=False)
@@ -70,6 +65,7 @@ def continue_model(recipe: Recipe) -> tuple[SpatialModernBertForTableExtraction,
         "link_size",
         "width_and_height",
         "x_embedding_size",
+        "field_spellings",
     )
     if trained.model.config.format_version > 1:  # an older model grows the preset's
         kept += ("spelling_size", "field_layers", "document_types")

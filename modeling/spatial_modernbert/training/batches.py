@@ -15,6 +15,7 @@ from .augmentation import Augmentation
 from .generator import BUSINESS_SHARE, Content, generate_page
 from .shelf import Shelf
 
+GRID_INPUTS, TREE_INPUTS = ("grid_", "column_", "row_"), ("cell_", "title_")  # the starts of their names
 POOL = 32  # batches whose pages are made together and sorted by length, which keeps padding to a few percent
 
 
@@ -36,6 +37,7 @@ class Batches(Dataset[list[Encoding]]):
     processes: int = 1
     business_share: float = BUSINESS_SHARE  # of the generated pages
     with_fields: bool = False
+    with_tables: bool = True
     with_trees: bool = True
     # The keys and headings of a fine-tune's own labels. A generated page that has one would teach it as no field.
     own_keys: frozenset[str] = frozenset()
@@ -67,8 +69,8 @@ class Batches(Dataset[list[Encoding]]):
         annotated = self.augmentation.apply(annotated, rng)
         truth = annotated.truth if self.with_fields else {"tables": annotated.tables}
         encoding = self.processor.encode(annotated.page, **truth)
-        if not self.with_trees:
-            encoding = {name: value for name, value in encoding.items() if not name.startswith(("cell_", "title_"))}
+        unlearnt = TREE_INPUTS * (not (self.with_trees and self.with_tables)) + GRID_INPUTS * (not self.with_tables)
+        encoding = {name: value for name, value in encoding.items() if not name.startswith(unlearnt)}
         return self.augmentation.mask_tokens(encoding, self.processor.tokenizer.mask_token_id, rng)
 
     def make_pool(self, number: int, process: int) -> list[list[Encoding]]:

@@ -28,8 +28,8 @@ def open_dataset(name: str) -> Any:
     import datasets
 
     try:
-        if Path(name).is_file():
-            return datasets.load_dataset("parquet", data_files=name, streaming=True)
+        if Path(name).is_file():  # `load_dataset("parquet")` would report its use to a server
+            return datasets.IterableDataset.from_parquet(name)
         if any(Path(name, mark).is_file() for mark in ("dataset_dict.json", "state.json")):
             return datasets.load_from_disk(name)
         return datasets.load_dataset(name, streaming=True)

@@ -17,7 +17,7 @@ from ..inference.targets import COLUMN_TAGS, IGNORE, ROW_TAGS, tag_names
 from .annotated import AnnotatedPage, Record
 from .field_sets import SetMapping, number_label
 from .record_pages import read_pages
-from .sets import Example, has_values_only, naming, plain_record, read_set
+from .sets import Example, has_values_only, naming, plain_record, read_annotations
 from .sources import Annotations, Entry, open_source
 
 Progress = Callable[[list[Entry]], Iterable[Entry]]
@@ -107,7 +107,7 @@ def score_set(
     scores = score_mapped(predictions, records, mapping)
     if not any(map(has_values_only, records)):
         with suppress(InputError):  # tags need every span placed on its words, and labels that the model has
-            scores |= score_heads(pipeline, read_set(annotations, split, mapping))
+            scores |= score_heads(pipeline, read_annotations(annotations, split, mapping))
     return scores
 
 

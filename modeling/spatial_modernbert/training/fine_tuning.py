@@ -4,65 +4,36 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 from math import ceil
 from pathlib import Path
-from typing import Any
 
-import torch
-
+from .. import metric
 from ..hub import cards
 from ..inference.page import InputError
 from ..loading import load_pipeline
-from .annotated import letters
-from .evaluation import headlines, score_examples
+from .annotated import AnnotatedPage, Record, letters
+from .evaluation import headlines, predict, score_examples
+from .fine_tuning_recipe import OWN, REPLAY, fine_tuning_recipe
 from .generator import Content
 from .labels import check_label_names
 from .own_pairs import gather_pairs, usual_keys
 from .own_set import OwnSet
-from .recipe import Recipe, Stage, read_recipe
 from .run import MOST_SCORED, Run, claim_folder, launch, process_rank, shelf_folder
 from .sets import NO_MAPPING, Example, read_examples
 from .shelf import Shelf
 from .sources import Annotations, open_source
 
-OWN, DEV = "own", "dev"
+DEV = "dev"
 FEWEST_TO_HOLD_OUT, HELD_OUT_EVERY = 30, 10  # records; fewer are all needed to learn from
-PAGES_PER_STEP, LEAST_STEPS, EPOCHS = 8, 300, 12
-REPLAY = 0.5
-MOST_PAGES_FOR_PAIRS = 200
-SETTINGS: dict[str, Any] = {}
+MOST_SAMPLED = 200  # pages that the starting model reads, for their keys and for tables that it gets wrong
+TABLE_MEASURES = ("exact_tables", "adjacency_f1", "kind_macro_f1", "parent_f1")
 
 
-def has_fast_bf16() -> bool:
-    if torch.cuda.is_available():
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return not torch.accelerator.is_available() and torch.cpu._is_avx512_bf16_supported()
-
-
-def make_recipe(start: str, config: Any, labels: list[str], pages: int, steps: int | None, replay: float) -> Recipe:
-    if steps is None:
-        steps = max(LEAST_STEPS, round(EPOCHS * pages / (1 - replay) / PAGES_PER_STEP))
-    is_compact = config.positions == "words"
-    trainer = {
-        "bf16": has_fast_bf16(),
-        "learning_rate": 5e-4 if is_compact else 5e-5,
-        "warmup_steps": 0.1,
-        **dict.fromkeys(("eval_steps", "save_steps"), max(1, min(500, -(-steps // 3)))),
-    }
-    stage = Stage(
-        steps,
-        PAGES_PER_STEP,
-        {OWN: 1 - replay},
-        business_share=0.5,
-        fields=True,
-        keep=0.0,
-        optimizer="muon" if is_compact else "adamw",
-        trainer=trainer,
-    )
-    preset = "compact" if is_compact else "paper"
-    augmentation = read_recipe(preset).augmentation
-    return Recipe(preset, [stage], start=start, config={"labels": labels}, augmentation=augmentation)
+def corrects_tables(truths: Sequence[AnnotatedPage], readings: Sequence[Record]) -> bool:
+    scores = metric.score(readings, [replace(truth, key_values=None) for truth in truths], with_teds=False)
+    return any(scores.get(measure, 1) < 1 for measure in TABLE_MEASURES)
 
 
 def holding_out(examples: Iterable[Example], held: list[Example]) -> Iterator[Example]:
@@ -81,6 +52,16 @@ def holding_out(examples: Iterable[Example], held: list[Example]) -> Iterator[Ex
             yield example
 
 
+def describe(folder: Path, scored: Sequence[Example], learnt: Sequence[Example], facts: Record) -> str:
+    """Scores the saved model and writes its card. Records that it learnt from show only whether it learnt at all."""
+    tuned = load_pipeline(folder, None)
+    scores = headlines(score_examples(tuned.model, tuned.processor, scored or learnt, NO_MAPPING))
+    cards.write_scores(folder, [{"dataset": "own", "split": DEV, "scores": scores}] * bool(scored), facts)
+    cards.write_model_card(folder)
+    subject = "the dev records" if scored else "records that it learnt from (give --dev for a true measure)"
+    return f"On {subject}: " + ", ".join(f"{measure} {share:.1%}" for measure, share in scores.items())
+
+
 def fine_tune(
     annotations: Annotations,
     output: str | os.PathLike[str],
@@ -91,6 +72,7 @@ def fine_tune(
     model: str | os.PathLike[str] | None = None,
     steps: int | None = None,
     replay: float = REPLAY,
+    tables: bool | None = None,
     processes: int = 1,
     report: Callable[[str], None] = print,
 ) -> Path:
@@ -106,6 +88,7 @@ def fine_tune(
         model: the one to start from, as a folder or Hub repo. The default is the shipped checkpoint.
         steps: the default grows with the number of pages.
         replay: the share of pages that are generated, so that the model does not forget what it knows.
+        tables: whether tables are learnt too. The default is yes if the annotations correct one.
         processes: one for each GPU, or for each core of a CPU.
 
     Raises:
@@ -130,27 +113,21 @@ def fine_tune(
         for example in scored:
             own.note_labels(example)
         new_labels = own.new_labels(source.name)
-        recipe = make_recipe(start, config, config.labels + new_labels, len(shelf), steps, replay)
+        sample = [shelf[index] for index in range(0, len(shelf), ceil(len(shelf) / MOST_SAMPLED))]
+        readings = [predict(pipeline, [truth.page]) for truth in sample]
+        tables = corrects_tables(sample, readings) if tables is None else tables
+        recipe = fine_tuning_recipe(start, config, new_labels, len(shelf), steps, replay, tables)
         claim_folder(recipe, output, annotations=own.digest)
         for line in own.unread + ([] if process_rank() else own.report_unfound(output / "unfound.csv")):
             report(line)
-        report(f"Learning from {len(shelf)} pages of {own.documents} records, and scoring on {len(scored)} others.")
-        dev_sets = {DEV: scored} if scored else {}
-        sample = (shelf[index] for index in range(0, len(shelf), ceil(len(shelf) / MOST_PAGES_FOR_PAIRS)))
-        content = Content(own_pairs=gather_pairs(sample, pipeline, new_labels) if new_labels else [])
-        own_keys = own.own_keys | {
-            letters(pair.key) for group in content.own_pairs for pair in group if pair.label in new_labels
-        }
-        folder = launch(
-            Run(recipe, output, content, {OWN: shelf}, dev_sets, frozenset(own_keys - usual_keys())), processes
-        )
+        learnt = "fields and tables" if recipe.stages[0].tables else "fields, and leaving tables as they are"
+        report(f"Learning {learnt}. Records: {own.documents}, pages: {len(shelf)}, dev records: {len(scored)}")
+        pairs = gather_pairs(sample, readings, new_labels)
+        keys = own.own_keys | {letters(pair.key) for group in pairs for pair in group if pair.label in new_labels}
+        sets, dev_sets = {OWN: shelf}, {DEV: scored} if scored else {}
+        run = Run(recipe, output, Content(own_pairs=pairs), sets, dev_sets, frozenset(keys - usual_keys()))
+        folder = launch(run, processes)
     if not process_rank():
-        tuned = load_pipeline(folder, None)
-        scores = headlines(score_examples(tuned.model, tuned.processor, scored, NO_MAPPING)) if scored else {}
-        for measure, score in scores.items():
-            report(f"{measure}: {score:.1%}")
-        facts = {"start": None if Path(start).is_dir() else start, "documents": own.documents}
-        facts |= {"steps": recipe.stages[0].steps, "new_labels": new_labels}
-        cards.write_scores(folder, [{"dataset": "own documents", "split": DEV, "scores": scores}] * bool(scores), facts)
-        cards.write_model_card(folder)
+        facts = {"start": start, "documents": own.documents, "steps": recipe.stages[0].steps, "new_labels": new_labels}
+        report(describe(folder, scored, own.first, facts))
     return folder

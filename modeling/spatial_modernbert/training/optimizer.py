@@ -2,33 +2,39 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 
 class MuonWithAdamW(torch.optim.Optimizer):
-    """Both parts step on this optimizer's own groups and state, so schedulers and checkpoints need not know of them."""
+    """All parts step on this optimizer's own groups and state, so schedulers and checkpoints need not know of them.
 
-    def __init__(self, model: nn.Module, learning_rate: float, weight_decay: float) -> None:
-        hidden = [
-            layer.weight
+    `rates` multiplies the learning rate of the weights whose names start with a key; the longest key counts.
+    """
+
+    def __init__(
+        self, model: nn.Module, learning_rate: float, weight_decay: float, rates: Mapping[str, float] | None = None
+    ) -> None:
+        hidden = {
+            id(layer.weight)
             for layer in model.modules()
-            if isinstance(layer, nn.Linear) and min(layer.weight.shape) >= 128 and layer.weight.requires_grad
-        ]
-        others = [
-            weight
-            for weight in model.parameters()
-            if weight.requires_grad and all(weight is not matrix for matrix in hidden)
-        ]
+            if isinstance(layer, nn.Linear) and min(layer.weight.shape) >= 128
+        }
+        rates = {"": 1.0} | dict(rates or {})
+        groups: dict[tuple[bool, float], list[Tensor]] = {}
+        for name, weight in model.named_parameters():
+            if weight.requires_grad:
+                start = max(filter(name.startswith, rates), key=len)
+                groups.setdefault((id(weight) in hidden, learning_rate * rates[start]), []).append(weight)
         self.parts: list[torch.optim.Optimizer] = [
-            torch.optim.AdamW(others, learning_rate, (0.9, 0.98), weight_decay=0, fused=True)
+            torch.optim.Muon(weights, rate, weight_decay=weight_decay, adjust_lr_fn="match_rms_adamw")
+            if is_hidden
+            else torch.optim.AdamW(weights, rate, (0.9, 0.98), weight_decay=0, fused=True)
+            for (is_hidden, rate), weights in sorted(groups.items())
         ]
-        if hidden:
-            self.parts.append(
-                torch.optim.Muon(hidden, learning_rate, weight_decay=weight_decay, adjust_lr_fn="match_rms_adamw")
-            )
         super().__init__([part.param_groups[0] for part in self.parts], {})
 
     def step(self, closure: Any = None) -> None:  # type: ignore[override]

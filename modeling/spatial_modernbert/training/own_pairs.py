@@ -6,14 +6,13 @@ Twenty documents show a new field in twenty places. Set among other pairs, a tho
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import chain
 from random import Random
 
 from ..inference.configuration_spatial_modernbert import LABELS
-from ..inference.pipeline_table_extraction import TableExtractionPipeline
 from .annotated import AnnotatedPage, Record, letters
-from .evaluation import predict
 from .generator.business import LOCALES
 from .generator.business.vocabulary import spell, terms
 from .generator.content import OwnPair
@@ -38,15 +37,10 @@ def usual_keys() -> frozenset[str]:
     )
 
 
-def with_keys_read(truth: AnnotatedPage, pipeline: TableExtractionPipeline) -> list[Record]:
-    """The page's pairs. The model finds the keys that annotations leave out and, if they list few fields, the rest."""
+def with_keys_read(truth: AnnotatedPage, found: Sequence[Record]) -> list[Record]:
+    """The model's pairs give the keys that annotations leave out and, where those list few fields, the other pairs."""
     pairs = [pair for pair in truth.key_values or () if not pair.get("candidate")]
-    if truth.key_values is None or (truth.known_labels is None and all(pair.get("key_words") for pair in pairs)):
-        return pairs
-    found, marked = (
-        predict(pipeline, [truth.page])["key_values"],
-        {word for pair in truth.key_values for word in pair["words"]},
-    )
+    marked = {word for pair in truth.key_values or () for word in pair["words"]}
     keys = {word: pair.get("key_words") for pair in found for word in pair["words"]}
     others = [
         pair | {"label": None} if pair["label"] in (truth.known_labels or ()) else pair
@@ -56,8 +50,8 @@ def with_keys_read(truth: AnnotatedPage, pipeline: TableExtractionPipeline) -> l
     return [pair | {"key_words": pair.get("key_words") or keys.get(pair["words"][0])} for pair in pairs] + others
 
 
-def page_to_pairs(truth: AnnotatedPage, pipeline: TableExtractionPipeline) -> Iterator[OwnPair]:
-    for pair in with_keys_read(truth, pipeline):
+def page_to_pairs(truth: AnnotatedPage, reading: Record) -> Iterator[OwnPair]:
+    for pair in with_keys_read(truth, reading["key_values"]):
         key_words = [word for word in pair.get("key_words") or () if word not in pair["words"]]
         key, text = (" ".join(truth.page.words[word] for word in words) for words in (key_words, pair["words"]))
         is_plain = len(key) <= LONGEST_KEY and len(text) <= LONGEST_VALUE and (key + text).isprintable()
@@ -66,11 +60,14 @@ def page_to_pairs(truth: AnnotatedPage, pipeline: TableExtractionPipeline) -> It
 
 
 def gather_pairs(
-    truths: Iterable[AnnotatedPage], pipeline: TableExtractionPipeline, new_labels: Collection[str]
+    truths: Iterable[AnnotatedPage], readings: Iterable[Record], new_labels: Collection[str]
 ) -> list[list[OwnPair]]:
-    """A key that has a new label in some places only, as "Name" may, is left to the real pages."""
+    """A key that has a new label in some places only, as "Name" may, is left to the real pages.
+
+    `readings` are the starting model's Documents of those pages.
+    """
     by_key: dict[str, list[OwnPair]] = defaultdict(list)
-    for pair in (pair for truth in truths for pair in page_to_pairs(truth, pipeline)):
+    for pair in chain.from_iterable(map(page_to_pairs, truths, readings)):
         by_key[letters(pair.key)].append(pair)
     kept: list[OwnPair] = []
     for pairs in by_key.values():

@@ -15,7 +15,7 @@ from .annotated import AnnotatedPage
 from .labels import check_label_names, unknown_label_error
 from .sets import Example
 
-SHOWN_UNFOUND = 5
+SHOWN_UNFOUND, FIRST_RECORDS = 5, 20
 
 
 @dataclass
@@ -30,6 +30,7 @@ class OwnSet:
     taught: Counter[str] = field(default_factory=Counter)  # for each label, the pages that show it
     own_keys: set[str] = field(default_factory=set)
     unfound: list[tuple[str, str, str, str]] = field(default_factory=list)  # record, label, value, reason
+    first: list[Example] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
 
     def note_labels(self, example: Example) -> None:
@@ -44,6 +45,7 @@ class OwnSet:
         for example in examples:
             self.note_labels(example)
             self.documents += bool(example.truths)
+            self.first += [example] * bool(example.truths and len(self.first) < FIRST_RECORDS)
             fields = example.record.get("fields") or {}
             self.unfound += [(example.name, label, str(fields[label]), why) for label, why in example.unfound.items()]
             self.unread += [f"{example.name}, page {page.number}: {page.error}" for page in example.pages if page.error]

@@ -46,6 +46,9 @@ class Stage:
     keep: float = 0.0  # share of the weights from before the stage that is mixed back in at its end
     optimizer: str = "adamw"  # or "muon" for the hidden matrices, with AdamW for the rest
     trainer: dict[str, Any] = field(default_factory=dict)  # `TrainingArguments`
+    tables: bool = True  # whether the encoder and its heads for tables learn; if not, tables come out as before
+    # With muon: the start of some weights' names, to a factor on their learning rate.
+    rates: dict[str, float] = field(default_factory=dict)
     epochs: float = 0  # in place of `steps`: how often the stage draws as many pages of its own real sets as they hold
 
     def __post_init__(self) -> None:
@@ -60,6 +63,10 @@ class Stage:
             raise ValueError("epochs count the pages of real_sets, and this stage draws none; give steps")
         if self.optimizer not in ("adamw", "muon"):
             raise ValueError(f'optimizer must be "adamw" or "muon", not {self.optimizer!r}')
+        if not (self.tables or self.fields):
+            raise ValueError("a stage needs tables or fields")
+        if self.rates and (self.optimizer != "muon" or min(self.rates.values()) < 0):
+            raise ValueError('rates need optimizer = "muon", and cannot be negative')
         if not 0 <= sum(self.real_sets.values()) <= 1:
             raise ValueError("the shares of real_sets must add up to 1 at most")
         if not (0 <= self.business_share <= 1 and 0 <= self.replay <= 1 and 0 <= self.keep <= 1):

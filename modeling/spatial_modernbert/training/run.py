@@ -18,6 +18,7 @@ from transformers import set_seed
 
 from ..inference.modeling_spatial_modernbert import SpatialModernBertForTableExtraction
 from ..inference.page import InputError
+from ..loading import no_progress_bars
 from .attention import ATTENTION
 from .backbone import start_model, take_weights
 from .batches import Batches
@@ -63,17 +64,18 @@ def process_rank() -> int:
 def choose_what_learns(model: SpatialModernBertForTableExtraction, recipe: Recipe, stage: Stage) -> None:
     """Table annotations reach every head but those of fields, and the config says so."""
     config = model.config
-    heads = ["column", "row"] + ["links"] * bool(config.link_size)
-    heads += ["cells"] * bool(stage.trees and config.cell_size)
+    heads = ["column", "row", *["links"] * bool(config.link_size), *["cells"] * bool(stage.trees and config.cell_size)]
+    heads *= stage.tables
     if stage.fields:
         heads += ["label"] + ["key_value"] * bool(config.field_layers) + ["document_type"] * bool(config.document_types)
     config.learnt_heads = list(dict.fromkeys([*(config.learnt_heads or []), *heads]))
-    hidden_shares = {"rules": recipe.augmentation.no_rules_share, "bold": recipe.augmentation.no_bold_share}
-    config.learnt_inputs = [name for name, share in hidden_shares.items() if share < 1 and config.positions == "words"]
-    frozen = FIELD_PARTS * (not stage.fields) + TREE_PARTS * (not stage.trees)
+    if stage.tables:
+        hidden = {"rules": recipe.augmentation.no_rules_share, "bold": recipe.augmentation.no_bold_share}
+        config.learnt_inputs = [name for name, share in hidden.items() if share < 1 and config.positions == "words"]
     for name, weight in model.named_parameters():
-        weight.requires_grad_(not name.startswith(frozen))
-    model.get_input_embeddings().requires_grad_(recipe.preset == "paper")
+        is_off = name.startswith(TREE_PARTS) and not stage.trees
+        weight.requires_grad_(stage.fields if name.startswith(FIELD_PARTS) else stage.tables and not is_off)
+    model.get_input_embeddings().requires_grad_(stage.tables and recipe.preset == "paper")
 
 
 def learnt_weights(model: SpatialModernBertForTableExtraction) -> dict[str, torch.Tensor]:
@@ -120,10 +122,12 @@ def run_stages(run: Run) -> None:
             processes=arguments.world_size,
             business_share=stage.business_share,
             with_fields=stage.fields,
+            with_tables=stage.tables,
             with_trees=stage.trees,
             own_keys=run.own_keys,
         )
-        StageTrainer(model, arguments, stage, batches, run.judge).train(resume_from_checkpoint=resumed)
+        with no_progress_bars():  # those of saving, which would break into the Trainer's own
+            StageTrainer(model, arguments, stage, batches, run.judge).train(resume_from_checkpoint=resumed)
         mix_back(model, earlier, stage.keep)
     if arguments.should_save:
         save_checkpoint(model, processor, run.output / "model")

@@ -7,10 +7,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+
 from ..inference.configuration_spatial_modernbert import DOCUMENT_TYPES
 from ..inference.document_json import check_version
 from ..inference.page import InputError, Page
-from .annotated import UNIT_NOTE, AnnotatedPage, Record, match_words
+from ..metric.word_matching import match_boxes
+from .annotated import UNIT_NOTE, AnnotatedPage, Record
 from .annotation_checks import check_spans, objects
 from .dataset_rows import with_our_keys
 from .field_sets import SetMapping, entities_to_pairs, with_our_labels
@@ -105,7 +108,10 @@ def has_values_only(record: Record) -> bool:
 
 def onto(truth: AnnotatedPage, page: Page) -> AnnotatedPage:
     """From the stored words onto those that our reader finds."""
-    return replace(truth.reindexed(page, match_words(page.boxes, truth.page.boxes)), page=page.upright())
+    stored = truth.page.boxes
+    is_same = page.boxes.shape == stored.shape and np.allclose(page.boxes, stored, atol=0.06)  # they may overlap
+    sources = np.arange(len(stored)) if is_same else match_boxes(page.boxes, stored)
+    return replace(truth.reindexed(page, sources), page=page.upright())
 
 
 def with_values(example: Example, mapping: SetMapping, kind: str | None) -> Example:
@@ -184,5 +190,8 @@ def read_examples(
         yield example
 
 
-def read_set(annotations: Annotations, split: str = "train", mapping: SetMapping = NO_MAPPING) -> list[AnnotatedPage]:
+def read_annotations(
+    annotations: Annotations, split: str = "train", mapping: SetMapping = NO_MAPPING
+) -> list[AnnotatedPage]:
+    """The pages of whatever `fine_tune` takes. `processor.encode(page.page, **page.truth)` gives a Trainer's item."""
     return [truth for example in read_examples(annotations, split, mapping) for truth in example.truths]

@@ -112,21 +112,20 @@ def folder_to_source(folder: Path, leaving_out: Path | None) -> Source:
             raise InputError(f"{folder}: it holds both a dataset and {beside[0].name}. Name the file that is meant")
         return dataset_to_source(str(folder), folder, open_dataset(str(folder)))
     splits: dict[str, list[Path]] = {}
+    is_set = any((folder / f"{split}.jsonl.gz").is_file() for split in SPLIT_NAMES)
     for path in files_below(folder, JSON_SUFFIXES):
         if not (leaving_out and path.resolve().is_relative_to(leaving_out.resolve())):
             top, *below = path.relative_to(folder).parts
             stem = top if below else re.sub(r"\.json(l|l\.gz)?$", "", top)
-            is_split = stem in SPLIT_NAMES or top.endswith(".jsonl.gz")
+            is_split = stem in SPLIT_NAMES or (is_set and top.endswith(".jsonl.gz"))
             splits.setdefault(SPLIT_NAMES.get(stem, stem) if is_split else WHOLE, []).append(path)
     if not splits:
         sheets = "".join(f". To use {path.name}, name that file" for path in files_below(folder, SHEET_SUFFIXES)[:1])
         raise InputError(f"{folder}: it holds no annotations: no {', '.join(JSON_SUFFIXES)} or .parquet file{sheets}")
-    if splits.keys().isdisjoint(SPLIT_NAMES) and WHOLE in splits:
-        splits = {WHOLE: [path for paths in splits.values() for path in paths]}
-    elif len(splits) > 1 and WHOLE in splits and not any(path.suffix == ".gz" for path in splits.get("train", ())):
-        splits.setdefault("train", []).extend(splits.pop(WHOLE))
-    elif len(splits) > 1:  # a set keeps other files beside its splits
-        splits.pop(WHOLE, None)
+    if splits.keys().isdisjoint(SPLIT_NAMES):
+        splits = {WHOLE: sorted(path for paths in splits.values() for path in paths)}
+    elif (others := splits.pop(WHOLE, [])) and not is_set:  # a set may keep other files beside its splits
+        splits["train"] = splits.get("train", []) + others
     return Source(str(folder), {split: partial(files_to_entries, paths) for split, paths in splits.items()})
 
 

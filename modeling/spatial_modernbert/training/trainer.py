@@ -65,7 +65,7 @@ class StageTrainer(Trainer):
             eval_dataset=batches,  # never read, but the Trainer insists on one
             processing_class=batches.processor,
             optimizers=(
-                MuonWithAdamW(model, arguments.learning_rate, arguments.weight_decay) if is_muon else None,
+                MuonWithAdamW(model, arguments.learning_rate, arguments.weight_decay, stage.rates) if is_muon else None,
                 None,
             ),
         )
@@ -73,6 +73,7 @@ class StageTrainer(Trainer):
     def evaluate(self, *_: Any, **__: Any) -> dict[str, float]:
         scores = self.judge(self.model, self.processing_class) if self.judge and self.is_world_process_zero() else {}
         metrics = {f"eval_{name}": score for name, score in scores.items()}
-        self.log(metrics)
+        if metrics:
+            self.log(metrics)
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics

@@ -15,7 +15,7 @@ from .statements import Statement
 
 LOCALES = {"en_US": 19, "en_GB": 14, "en_IN": 7, "de_DE": 22, "fr_FR": 15, "nl_NL": 9, "es_ES": 7, "it_IT": 7}
 LONGEST = 170  # text heights; a page grows to hold what is on it
-OWN_FORMS = 0.6  # share of the pages, in a fine-tune
+OWN_FORMS = 0.5  # share of the pages, in a fine-tune
 KINDS = {"invoice": 58, "credit_note": 6, "purchase_order": 13, "receipt": 9, "bank_statement": 8, "other": 12}
 
 
