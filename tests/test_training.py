@@ -10,9 +10,9 @@ from spatial_modernbert import InputError, load, read_annotations
 from spatial_modernbert.training.augmentation import Augmentation
 from spatial_modernbert.training.batches import Batches
 from spatial_modernbert.training.generator import Content, draw_pdf, generate_page
+from spatial_modernbert.training.learning_parts import learnt_weights, mix_back
 from spatial_modernbert.training.optimizer import MuonWithAdamW
 from spatial_modernbert.training.recipe import read_recipe
-from spatial_modernbert.training.run import learnt_weights, mix_back
 from test_cli import run
 
 TINY = "hidden_size = 132, intermediate_size = 64, num_hidden_layers = 1, num_attention_heads = 2"
@@ -143,6 +143,10 @@ def test_a_missing_set_is_named_before_training_starts(tmp_path):
 def test_a_run_is_not_resumed_with_another_recipe(data, tiny_backbone):
     arguments = ["--data", data, "--output", data / "run"]
     assert run("train", write_recipe(data, tiny_backbone, "compact", "adamw", 2), *arguments).exit_code == 0
+    stored = json.loads((data / "run/recipe.json").read_text())
+    del stored["pretrained_layers"], stored["stages"][0]["rates"]  # as release 0.3 wrote it
+    (data / "run/recipe.json").write_text(json.dumps(stored))
+    assert run("train", data / "recipe.toml", *arguments).exit_code == 0
     assert "another recipe" in run("train", write_recipe(data, tiny_backbone, "compact", "muon", 2), *arguments).stderr
 
 

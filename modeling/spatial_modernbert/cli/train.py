@@ -52,7 +52,7 @@ def train(
     options = {name: value for name, value in options.items() if value is not None}
     with reporting():
         from ..hub import pushing
-        from ..training import fine_tuning, recipe, run
+        from ..training import fine_tuning, recipe, run, run_folder
 
         is_recipe = is_recipe_name(source)
         if is_recipe and options:
@@ -68,7 +68,7 @@ def train(
             folder = fine_tuning.fine_tune(
                 source, output, processes=processes, report=lambda line: report(harmless(line)), **options
             )
-        if not run.process_rank():
+        if not run_folder.process_rank():
             typer.echo(folder)
             if push_to_hub:
                 typer.echo(pushing.push_folder(folder, push_to_hub, private=not public))

@@ -16,8 +16,9 @@ from ..inference.pipeline_table_extraction import TableExtractionPipeline
 from ..inference.targets import COLUMN_TAGS, IGNORE, ROW_TAGS, tag_names
 from .annotated import AnnotatedPage, Record
 from .field_sets import SetMapping, number_label
+from .plain_records import has_values_only, plain_record
 from .record_pages import read_pages
-from .sets import Example, has_values_only, naming, plain_record, read_annotations
+from .sets import Example, naming, read_annotations
 from .sources import Annotations, Entry, open_source
 
 Progress = Callable[[list[Entry]], Iterable[Entry]]

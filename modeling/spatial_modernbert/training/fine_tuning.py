@@ -20,7 +20,8 @@ from .generator import Content
 from .labels import check_label_names
 from .own_pairs import gather_pairs, usual_keys
 from .own_set import OwnSet
-from .run import MOST_SCORED, Run, claim_folder, launch, process_rank, shelf_folder
+from .run import MOST_SCORED, Run, launch
+from .run_folder import claim_folder, process_rank, shelf_folder
 from .sets import NO_MAPPING, Example, read_examples
 from .shelf import Shelf
 from .sources import Annotations, open_source

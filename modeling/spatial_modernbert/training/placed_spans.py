@@ -56,7 +56,7 @@ def pairs_with_fields(record: Record, pages: Mapping[int, Page]) -> list[Record]
     return pairs
 
 
-def places(cell: Record) -> set[tuple[int, int]]:
+def places(cell: Record) -> set[tuple[int, ...]]:
     return {*product(*(range(cell[axis], cell[axis] + cell.get(f"{axis}_span", 1)) for axis in ("row", "col")))}
 
 

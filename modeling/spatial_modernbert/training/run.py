@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import json
 import os
-import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import accumulate, islice
 from pathlib import Path
 from typing import Any
@@ -25,7 +22,9 @@ from .batches import Batches
 from .evaluation import headlines, score_examples
 from .generator import Content
 from .labels import with_known_labels
-from .recipe import Recipe, Stage
+from .learning_parts import choose_what_learns, learnt_weights, mix_back
+from .recipe import Recipe
+from .run_folder import claim_folder, shelf_folder
 from .saving import save_checkpoint
 from .sets import NO_MAPPING, Example, read_examples
 from .shelf import Shelf
@@ -33,8 +32,6 @@ from .sources import open_source
 from .trainer import StageTrainer, last_whole_checkpoint, stage_arguments
 
 MOST_SCORED = 100  # records of a set, during training
-FIELD_PARTS = ("label_head", "key_value_head", "field_", "role_head", "span_head", "page_head")
-TREE_PARTS = ("cell_heads", "title_head")
 
 
 @dataclass(frozen=True)
@@ -54,44 +51,6 @@ class Run:
             for name, examples in self.dev_sets.items()
         }
         return {f"{name}_{measure}": score for name, own in scores.items() for measure, score in own.items()}
-
-
-def process_rank() -> int:
-    """Under `accelerate launch` or `torchrun`, every process runs the whole command."""
-    return int(os.environ.get("RANK", 0))
-
-
-def choose_what_learns(model: SpatialModernBertForTableExtraction, recipe: Recipe, stage: Stage) -> None:
-    """Table annotations reach every head but those of fields, and the config says so."""
-    config = model.config
-    heads = ["column", "row", *["links"] * bool(config.link_size), *["cells"] * bool(stage.trees and config.cell_size)]
-    heads *= stage.tables
-    if stage.fields:
-        heads += ["label"] + ["key_value"] * bool(config.field_layers) + ["document_type"] * bool(config.document_types)
-    config.learnt_heads = list(dict.fromkeys([*(config.learnt_heads or []), *heads]))
-    if stage.tables:
-        hidden = {"rules": recipe.augmentation.no_rules_share, "bold": recipe.augmentation.no_bold_share}
-        config.learnt_inputs = [name for name, share in hidden.items() if share < 1 and config.positions == "words"]
-    for name, weight in model.named_parameters():
-        is_off = name.startswith(TREE_PARTS) and not stage.trees
-        weight.requires_grad_(stage.fields if name.startswith(FIELD_PARTS) else stage.tables and not is_off)
-    model.get_input_embeddings().requires_grad_(stage.tables and recipe.preset == "paper")
-
-
-def learnt_weights(model: SpatialModernBertForTableExtraction) -> dict[str, torch.Tensor]:
-    """Copies of all but the heads that are still random."""
-    heads = model.config.learnt_heads or []
-    untrained = FIELD_PARTS * ("label" not in heads) + TREE_PARTS * ("cells" not in heads)
-    return {
-        name: weight.detach().clone() for name, weight in model.named_parameters() if not name.startswith(untrained)
-    }
-
-
-@torch.no_grad()
-def mix_back(model: SpatialModernBertForTableExtraction, earlier: dict[str, torch.Tensor], share: float) -> None:
-    """An average with the weights that a stage began from forgets less than its last step does."""
-    for name, weight in earlier.items():
-        model.get_parameter(name).lerp_(weight.to(model.device), share)
 
 
 def run_stages(run: Run) -> None:
@@ -133,31 +92,6 @@ def run_stages(run: Run) -> None:
         save_checkpoint(model, processor, run.output / "model")
 
 
-def claim_folder(recipe: Recipe, output: Path, **facts: str) -> None:
-    """Keep the recipe beside its run, so that no checkpoint is resumed under other settings."""
-    record, settings = output / "recipe.json", json.dumps(asdict(recipe) | facts, indent=2)
-    if not any(output.glob("stage-*/checkpoint-*")):
-        if (output / "model").exists():
-            raise InputError(f"{output}: it holds a model, which this run would replace. Choose another output folder")
-        if not process_rank():
-            record.write_text(settings)
-    elif record.is_file() and record.read_text() != settings:
-        raise InputError(f"{output}: it holds a run of another recipe or other data. Choose another output folder")
-
-
-@contextmanager
-def shelf_folder(output: Path) -> Iterator[Path]:
-    """It holds the documents' words, so it lasts no longer than the run."""
-    folder, is_new = output / f".pages-{process_rank()}", not output.exists()
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder)
-        if is_new and "RANK" not in os.environ and not any(output.iterdir()):
-            output.rmdir()
-
-
 def launch(run: Run, processes: int) -> Path:
     """On a CPU, a process for each core is faster than one process on all cores."""
     if processes == 1:
@@ -168,7 +102,7 @@ def launch(run: Run, processes: int) -> Path:
     if torch.accelerator.is_available() and processes > (count := torch.accelerator.device_count()):
         raise InputError(f"{processes} processes need a GPU each, and there are {count}")
     os.environ.setdefault("OMP_NUM_THREADS", str(max(1, torch.get_num_threads() // processes)))
-    local = {"rdzv_backend": "c10d", "rdzv_endpoint": "127.0.0.1:0", "local_addr": "127.0.0.1"}
+    local: dict[str, Any] = {"rdzv_backend": "c10d", "rdzv_endpoint": "127.0.0.1:0", "local_addr": "127.0.0.1"}
     elastic_launch(LaunchConfig(1, 1, processes, run_id="train", max_restarts=0, **local), run_stages)(run)
     return run.output / "model"
 

@@ -2,29 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
-from ..inference.configuration_spatial_modernbert import DOCUMENT_TYPES
-from ..inference.document_json import check_version
 from ..inference.page import InputError, Page
 from ..metric.word_matching import match_boxes
 from .annotated import UNIT_NOTE, AnnotatedPage, Record
 from .annotation_checks import check_spans, objects
-from .dataset_rows import with_our_keys
 from .field_sets import SetMapping, entities_to_pairs, with_our_labels
 from .placed_spans import pairs_with_fields, record_to_truths
+from .plain_records import has_values_only, plain_record
 from .record_pages import read_pages, stored_pages
 from .sources import Annotations, Entry, open_source
 from .value_search import place_values
 
 NO_MAPPING = SetMapping()
-MEANINGFUL_NULLS = ("parent", "caption", "title")
-INDEX_KEYS = ("page", "row", "col", "row_span", "col_span", "parent", "caption")
 
 
 @dataclass(frozen=True)
@@ -51,59 +46,6 @@ def naming(entry: Entry) -> Iterator[None]:
         raise InputError(f"{entry.name}: {error}") from error
     except (TypeError, AttributeError, KeyError, ValueError) as error:  # JSON of a shape that no check foresaw
         raise InputError(f"{entry.name}: it is not a valid annotation: {error!r}") from error
-
-
-def tidy(value: Any, key: str = "") -> Any:
-    """Arrow gives every object the keys of all the others, as nulls, and pandas makes floats of some indices."""
-    if isinstance(value, dict):
-        return {own: tidy(item, own) for own, item in value.items() if item is not None or own in MEANINGFUL_NULLS}
-    if isinstance(value, list) and value and isinstance(value[0], dict | list) and key not in ("boxes", "rules"):
-        return list(map(tidy, value))
-    return int(value) if key in INDEX_KEYS and isinstance(value, float) and value.is_integer() else value
-
-
-def plain_record(record: Record, renamed: Mapping[str, str]) -> Record:
-    """With our keys, no null parts, line items as maps, and labels renamed. An empty name takes a label away."""
-    if "format_version" in record:
-        check_version(record)
-    record = with_our_keys(tidy(record))
-    if not isinstance(record.get("fields", {}), dict):
-        raise InputError(f'"fields" must be an object, not {record["fields"]!r:.40}')
-    if record.get("document_type") not in (None, *DOCUMENT_TYPES):
-        raise InputError(
-            f"document_type takes {', '.join(DOCUMENT_TYPES)} or null, not {record['document_type']!r:.40}"
-        )
-
-    def span(own: Record) -> Record:
-        return own | {"label": renamed[own["label"]] or None} if renamed and own.get("label") in renamed else own
-
-    def spans(key: str, owner: Record) -> list[Record]:
-        return [span(own) for _, own in objects(key, owner[key])]
-
-    def by_label(parts: Record | list[Record]) -> Record:
-        pairs = parts.items() if isinstance(parts, dict) else ((part["label"], part) for part in parts)
-        return {
-            name: part | {"label": name} if isinstance(part, dict) and name != label else part
-            for label, part in pairs
-            if part is not None and (name := renamed.get(label, label))
-        }
-
-    changes: Record = {key: spans(key, record) for key in ("key_values", "entities") if key in record}
-    if "tables" in record and renamed:
-        changes["tables"] = [table | {"cells": spans("cells", table)} for table in record["tables"]]
-    if "line_items" in record:
-        changes["line_items"] = list(map(by_label, record["line_items"]))
-    if "fields" in record:
-        changes["fields"] = by_label(record["fields"])
-    if "known_labels" in record:
-        changes["known_labels"] = list(by_label(dict.fromkeys(record["known_labels"], True)))
-    return record | changes
-
-
-def has_values_only(record: Record) -> bool:
-    fields = record.get("fields")
-    is_placed = any(isinstance(span, dict) and "words" in span for span in (fields or {}).values())
-    return fields is not None and not is_placed and record.keys().isdisjoint(("key_values", "entities"))
 
 
 def onto(truth: AnnotatedPage, page: Page) -> AnnotatedPage:
