@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import gc
+import logging
 import os
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -23,9 +25,20 @@ from .routes import Desk
 from .shelf import SWEEP_SECONDS
 from .uploads import JsonLimit
 
+MOST_CACHED_MODELS = 100  # caches of models and fonts hold fewer or have no limit; those of words hold thousands
+
 
 def default_host() -> str:
     return "0.0.0.0" if os.environ.get("SPACE_ID") else "127.0.0.1"
+
+
+def forget_words() -> None:
+    """The package remembers what it worked out for recent words and phrases, which would outlast their files."""
+    for name, module in list(sys.modules.items()):
+        for function in list(vars(module).values()) if name.startswith("spatial_modernbert.") else ():
+            is_cache = callable(function) and hasattr(function, "cache_parameters")
+            if is_cache and (function.cache_parameters()["maxsize"] or 0) > MOST_CACHED_MODELS:
+                function.cache_clear()
 
 
 def refusal(request: Request, error: Exception) -> JSONResponse:
@@ -51,8 +64,12 @@ class App:
         async def sweep() -> None:
             while True:
                 await asyncio.sleep(SWEEP_SECONDS)
-                self.desk.shelf.sweep()
-                self.endpoint.sweep(server)
+                try:
+                    self.desk.shelf.sweep()
+                    forget_words()
+                    self.endpoint.sweep(server)
+                except Exception:  # the task's end would be silent, and nothing would be deleted again
+                    logging.getLogger(__name__).exception("Old results could not be deleted")
 
         task = asyncio.create_task(sweep())
         yield

@@ -1,4 +1,4 @@
-"""What becomes of a field or a line item's part when the text of its cell is changed."""
+"""What becomes of a field or a line item's part when the text of its cell is changed, and the other way round."""
 
 from __future__ import annotations
 
@@ -8,12 +8,37 @@ from difflib import SequenceMatcher
 
 from spatial_modernbert.inference.document import KeyValue, Span
 from spatial_modernbert.inference.fields import currency_of
+from spatial_modernbert.inference.value_glyphs import fold_glyphs
+from spatial_modernbert.inference.value_numbers import text_to_figure
 
 PIECE = re.compile(r"[-−(]?\d(?:[\d.,'’/:-]*\d)?[)-]?|[^\W\d_]+|\S")  # a figure or date, a word, or a mark
 
 
 def is_worded(text: str) -> bool:
     return any(map(str.isalpha, text))
+
+
+def sign_of(text: str) -> tuple[str, str | None] | None:
+    """Its minus or brackets, and its CR or DR. None unless the text is one figure, with no more than its currency."""
+    figure = text_to_figure(fold_glyphs(text))
+    return (figure.sign.replace("+", ""), figure.side) if figure and not figure.suffix else None
+
+
+def signs_differ(one: str, other: str) -> bool:
+    signs = {sign_of(one), sign_of(other)}
+    return None not in signs and len(signs) == 2
+
+
+def with_part(cell: str, old: str, new: str) -> str | None:
+    """A cell's text once a part of it has gone from `old` to `new`. None if it is not sure where that part stands."""
+    # The 1 of "1 x 1.50" is not that of its price.
+    whole = list(re.finditer(rf"(?<!\w)(?<!\d[.,]){re.escape(old)}(?!\w|[.,]\d)", cell))
+    places = whole or list(re.finditer(re.escape(old), cell))
+    if len(places) != 1:
+        return None
+    text = cell[: places[0].start()] + new + cell[places[0].end() :]
+    is_figure = sign_of(cell) and sign_of(new) and not re.search(r"\d", cell.replace(old, "", 1))
+    return new if is_figure and sign_of(text) != sign_of(new) else text
 
 
 def followed(span: Span, old: str, new: str) -> str:
@@ -31,9 +56,12 @@ def followed(span: Span, old: str, new: str) -> str:
         return ""
     kept = carried(old_pieces, new_pieces, range(start, start + size))
     middle = new[news[kept[0]].start() : news[kept[-1]].end()] if kept else ""
-    return " ".join(
+    text = " ".join(
         (span.text[: owns[own_start].start()] + middle + span.text[owns[own_start + size - 1].end() :]).split()
     )
+    # A currency may stand between a figure and its sign, as in "-$ 9.00".
+    is_figure = sign_of(span.text) and sign_of(new) and not re.search(r"\d", old.replace(span.text, "", 1))
+    return new if is_figure and span.text in old and sign_of(text) != sign_of(new) else text
 
 
 def carried(olds: list[str], news: list[str], own: range) -> list[int]:

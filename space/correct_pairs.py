@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import replace
 
 from spatial_modernbert.inference.document import KeyValue
+from spatial_modernbert.inference.fields import currency_of
 from spatial_modernbert.inference.page import InputError
 
 from .correct_cells import follow_into_cell
 from .draft import Draft, is_corrected, mark, nearest, set_text
-from .printed import Place, overlap
+from .printed import NOWHERE, Place, overlap
 
 NOT_PRINTED = '"{}" was not found on the pages. The downloads have it, but training data will not teach this {}.'
 
@@ -78,13 +79,23 @@ def move(draft: Draft, pair: KeyValue, text: str, place: Place) -> None:
             )
     if pair.label != "currency":
         draft.label_cells(pair)
-    draft.document.key_values.sort(key=lambda own: (own.page, own.bbox[1]))
+    draft.document.key_values.sort(key=lambda own: (own.page, draft.printed.upright(own)[1]))
+
+
+def follow_currency(draft: Draft, sign: KeyValue, amount: KeyValue, place: Place | None) -> None:
+    """A currency that was taken from an amount is taken from it again, as typed or else as printed."""
+    printed = draft.printed.text(place) if place else ""
+    new = currency_of(amount) or currency_of(replace(amount, text=printed))
+    if new and new.text != sign.text:
+        draft.notes.append(f'The currency is now "{new.text}".')
+        set_text(sign, new.text, place if new.text in printed else None)
 
 
 def retext(draft: Draft, pair: KeyValue, text: str, picked: Place | None) -> None:
     if picked and any(overlap(part, picked) for part in draft.parts()):
         raise InputError("Some of those words are in a line item. Remove that item first, or pick others")
     place = picked or draft.printed.around(pair, text) or find_elsewhere(draft, pair, text)
+    signs = [own for own in draft.spans_over(pair) if isinstance(own, KeyValue) and own.label == "currency"]
     follow_into_cell(draft, pair, text, place)
     if place is None:
         set_text(pair, text, None)
@@ -99,6 +110,8 @@ def retext(draft: Draft, pair: KeyValue, text: str, picked: Place | None) -> Non
     else:
         move(draft, pair, text, place)
         draft.notes.append(f"It was found on page {place.page}, and has moved to those words.")
+    for sign in signs if pair.label != "currency" else ():
+        follow_currency(draft, sign, pair, place)
 
 
 def correct_pair(draft: Draft, pair: KeyValue | None, label: str | None, text: str, picked: Place | None) -> None:
@@ -107,7 +120,7 @@ def correct_pair(draft: Draft, pair: KeyValue | None, label: str | None, text: s
     if not text or (pair is None and label is None):
         raise InputError("A field needs a label and a value")
     if pair is None:
-        pair = KeyValue(text="", label=label, page=document.pages[0].page, bbox=[0, 0, 0, 0], confidence=1, words=[])
+        pair = KeyValue(text="", label=label, page=document.pages[0].page, bbox=[*NOWHERE], confidence=1, words=[])
         document.key_values.append(pair)
     if (label, text, picked) == (pair.label, pair.text, None):
         if label:

@@ -8,13 +8,18 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, NonNegativeInt
 
 from spatial_modernbert.inference.checks import run_checks
-from spatial_modernbert.inference.configuration_spatial_modernbert import COLUMN_LABELS, DOCUMENT_TYPES, FIELD_LABELS
+from spatial_modernbert.inference.configuration_spatial_modernbert import (
+    COLUMN_LABELS,
+    DOCUMENT_TYPES,
+    FIELD_LABELS,
+    LABELS,
+)
 from spatial_modernbert.inference.fields import OTHER, drop_business_labels
 from spatial_modernbert.inference.page import InputError
 from spatial_modernbert.inference.values import fill_values
 
 from .correct_cells import correct_cell
-from .correct_items import correct_column, correct_part, remove_item
+from .correct_items import correct_column, correct_part, follow_new_cell, remove_item
 from .correct_pairs import correct_pair, remove_pair
 from .draft import Draft, is_corrected
 
@@ -66,7 +71,8 @@ class CellChange(BaseModel):
     def make(self, draft: Draft) -> None:
         table = at(draft.document.tables, self.table, "table")
         row, col = at(range(table.n_rows), self.row, "row"), at(range(table.n_cols), self.col, "column")
-        correct_cell(draft, table, row, col, self.text)
+        if new := correct_cell(draft, table, row, col, self.text):
+            follow_new_cell(draft, table, new)
 
 
 class ColumnChange(BaseModel):
@@ -110,13 +116,13 @@ class TypeChange(BaseModel):
             raise InputError(f"A document's type is one of {', '.join(DOCUMENT_TYPES)}")
         document = draft.document
         document.document_type = self.document_type
-        if self.document_type == OTHER:
+        # As in a fine-tune's result, a kind of document with labels of its own may have ours beside them.
+        if self.document_type == OTHER and all(span.label in (None, *LABELS) for span in document.spans()):
             drop_business_labels(document)
-            document.line_items = [
-                {label: part for label, part in item.items() if part.label} for item in document.line_items
-            ]
-            document.key_values = [pair for pair in document.key_values if pair.label or pair.key]
-            draft.notes.append("A document of this type has no fields or line items but those with your own labels.")
+            for cell in (cell for table in document.tables for own in table.regions for cell in own.merged or ()):
+                cell.label = None
+            document.key_values = [pair for pair in document.key_values if pair.key]
+            draft.notes.append("A document of this type has no fields or line items, unless it has labels of your own.")
 
 
 Correction = Annotated[

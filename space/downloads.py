@@ -15,7 +15,7 @@ from spatial_modernbert.exports.formats import SUFFIXES, Format
 from spatial_modernbert.exports.writing import Writer
 from spatial_modernbert.inference.document import Document
 from spatial_modernbert.inference.page import InputError
-from spatial_modernbert.inference.pipeline_table_extraction import drop_word_indices
+from spatial_modernbert.inference.pipeline_table_extraction import drop_word_indices, page_errors
 
 from .job import Job
 from .teaching import document_to_annotation
@@ -44,16 +44,22 @@ def job_to_document(job: Job) -> Document:
     return job.document or Document(source=job.upload.name, pages=[], tables=[], error=job.error)
 
 
+def missing_notes(jobs: Sequence[Job]) -> list[str]:
+    """Most formats have no place to say that a file or a page is not in them."""
+    errors = (error for job in jobs for error in (page_errors(job.document) if job.document else [job.error]))
+    return [f"Left out: {error}." for error in errors]
+
+
 def stem_of(jobs: Sequence[Job]) -> str:
     return PurePath(jobs[0].upload.name).stem if len(jobs) == 1 else "documents"
 
 
 def training_data(jobs: Sequence[Job]) -> tuple[str, bytes, list[str]]:
     """Its name, its content, and what it leaves out."""
-    lines, notes = [], [job.error for job in jobs if job.error]
+    lines, notes = [], missing_notes(jobs)
     for job in jobs:
         if job.document:
-            annotation, own = document_to_annotation(job.document, job.labels)
+            annotation, own = document_to_annotation(job.document, job.labels, holds_several=job.first.holds_several)
             lines.append(json.dumps(annotation) + "\n")
             notes += own
     if not lines:

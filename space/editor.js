@@ -1,7 +1,7 @@
 // The form under the result, in which the chosen field, cell, column or part is corrected.
 
 import { button, fill, h } from "./dom.js";
-import { announce, choose, on, remarksOn, settings, shown, spanOf, state, toReview } from "./state.js";
+import { announce, choose, on, remarksOn, rivalOf, settings, shown, spanOf, state, toReview } from "./state.js";
 import { correct } from "./work.js";
 
 export const editor = h("form.editor", { hidden: true, "aria-label": "Correction" });
@@ -92,7 +92,9 @@ function draw({ wantsTyping, keepsForm } = {}) {
   const span = spanOf(target);
   const { title, inputs, correction, buttons } = formFor(target, span);
   const isDoubted = span?.unsure || span?.failed;
-  const save = h("button.primary", {}, isDoubted ? "Confirm" : "Save");
+  const rival = rivalOf(target);
+  const save = h("button.primary", {}, rival ? "Make it the field" : isDoubted ? "Confirm" : "Save");
+  const remarks = [rival && `The ${rival.label} is now “${rival.text}”.`, ...(span ? remarksOn(span) : [])];
   editor.oninput = () => fill(save, "Save");
   editor.onsubmit = (event) => {
     event.preventDefault();
@@ -108,7 +110,7 @@ function draw({ wantsTyping, keepsForm } = {}) {
       button("×", () => choose(null), { "aria-label": "Close the editor", classes: ["quiet"] }),
     ),
     h(".inputs", {}, inputs, h(".buttons", {}, save, buttons)),
-    h("p.remarks", { classes: [span?.failed && "error"] }, span && remarksOn(span).join(" ")),
+    h("p.remarks", { classes: [span?.failed && "error"] }, remarks.filter(Boolean).join(" ")),
   );
   if (wantsTyping || target.adding) {
     const input = (!target.adding && editor.elements.text) || editor.elements.label;

@@ -1,4 +1,4 @@
-"""A folder that runs as a Hugging Face Space on the free CPU tier.
+"""A folder that runs as a Hugging Face Space on CPU Basic.
 
 A Space installs `requirements.txt` before its other files are there, and this package is on no index. So the
 package's source lies beside `app.py`, where Python finds it, and the requirements name only what it depends on.

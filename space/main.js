@@ -4,13 +4,15 @@ import { button, count, fill, h } from "./dom.js";
 import { editor } from "./editor.js";
 import { optionsForm } from "./options.js";
 import { resultPane } from "./result.js";
+import { ask } from "./server.js";
 import { sheetPane } from "./sheet.js";
 import { chooseNextToReview, choose, on, settings, shown, state } from "./state.js";
 import { fileStrip, toolbar } from "./toolbar.js";
-import { open, openExample, readAgain, reopen, report, show, undo } from "./work.js";
+import { open, openExample, readAgain, reopen, show, undo } from "./work.js";
 
 const NOTE_SECONDS = 12;
 const { megabytes, pages, minutes } = settings.limits;
+const kept = await ask("documents"); // before any file is taken, which would otherwise be listed twice
 
 const picker = h("input", {
   type: "file",
@@ -66,10 +68,13 @@ function drawMessage(entry) {
     return [h("p", {}, `${entry.error}.`), entry.file && h("p", {}, `Your browser can send it again${kept}.`), again];
   }
   if (entry.state === "failed") {
+    const mayNeedOptions = entry.options.pages || /password|pages/.test(entry.error.replace(entry.name, ""));
     return [
       h("h2", {}, "This file could not be read"),
       h("p.error", { role: "alert" }, `${entry.error}.`),
-      /password|pages/.test(entry.error.replace(entry.name, "")) && optionsForm(entry),
+      mayNeedOptions
+        ? optionsForm(entry)
+        : entry.isCutOff && button("Try again", () => readAgain(entry), { classes: ["primary"] }),
       button("Open another file", () => picker.click()),
     ];
   }
@@ -111,7 +116,8 @@ addEventListener("drop", (event) => {
   open([...event.dataTransfer.files]);
 });
 addEventListener("paste", (event) => event.target.matches?.("input") || open([...event.clipboardData.files]));
-addEventListener("beforeunload", (event) => state.files.some((entry) => entry.isUnsaved) && event.preventDefault());
+const wouldBeLost = (entry) => entry.isUnsaved || entry.state === "waiting"; // which only the browser has
+addEventListener("beforeunload", (event) => state.files.some(wouldBeLost) && event.preventDefault());
 addEventListener("keydown", (event) => {
   if (!shown()) return;
   if (event.key === "Escape") return choose(null);
@@ -148,5 +154,4 @@ fill(
   desk,
   notes,
 );
-show(null);
-await reopen().catch(report);
+reopen(kept);

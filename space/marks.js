@@ -19,8 +19,20 @@ export const legend = h(".legend");
 
 export const currentPage = () => shown().pages.find(({ page }) => page === state.current.page);
 
-export function box(selector, [x0, y0, x1, y1], properties = {}, ...children) {
-  const { width, height } = currentPage();
+// A page that lies on its side or its head is shown upright. Boxes come and go as the file has them.
+export function uprightSize({ width, height, direction }) {
+  return direction % 2 ? [height, width] : [width, height];
+}
+
+export function turned([x0, y0, x1, y1], [width, height], quarters) {
+  return quarters ? turned([height - y1, x0, height - y0, x1], [height, width], quarters - 1) : [x0, y0, x1, y1];
+}
+
+export function box(selector, bbox, properties = {}, ...children) {
+  if (!bbox.some(Boolean)) return null; // a value that was typed, and is on no page
+  const page = currentPage();
+  const [x0, y0, x1, y1] = turned(bbox, [page.width, page.height], (4 - page.direction) % 4);
+  const [width, height] = uprightSize(page);
   const share = (length, whole) => `${(100 * length) / whole}%`;
   const place = {
     left: share(x0, width),

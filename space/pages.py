@@ -39,7 +39,8 @@ d='M2 2h12v12H2zM2 6h12M2 10h12M7 6v8' fill='none' stroke='%232563c9' stroke-wid
 <link rel="stylesheet" href="app/files/result.css">
 <script type="module" src="app/files/main.js"></script>
 </head>
-<body><noscript>This app needs JavaScript.</noscript></body>
+<body><p class="starting">If this stays, reload the page. The app needs JavaScript. A private Space also needs its
+cookie, which some browsers refuse inside a frame.</p></body>
 </html>
 """
 

@@ -11,10 +11,12 @@ from rapidfuzz.distance import Levenshtein
 
 from spatial_modernbert.inference.document import Span
 from spatial_modernbert.inference.layout import page_to_layout
-from spatial_modernbert.inference.page import InputError, Page, centres, hull
+from spatial_modernbert.inference.page import InputError, Page, centres, hull, turned_boxes
 from spatial_modernbert.inference.page_tables import rounded
 from spatial_modernbert.inference.values import Evidence
 from spatial_modernbert.training.value_search_places import DocumentSearch
+
+NOWHERE = [0.0, 0.0, 0.0, 0.0]
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,12 @@ class Place:
 
 
 def overlap(one: Span | Place, other: Span | Place) -> bool:
-    return one.page == other.page and not set(one.words or ()).isdisjoint(other.words or ())
+    """A cell that was typed in and its line item's part have no words, and share a box. A typed field has no box."""
+    if one.page != other.page:
+        return False
+    if not (one.words or other.words):
+        return one.bbox == other.bbox and one.bbox != NOWHERE
+    return not set(one.words or ()).isdisjoint(other.words or ())
 
 
 def find_runs(page: Page, text: str, label: str | None) -> list[list[int]]:
@@ -52,6 +59,22 @@ class Printed:
     def place(self, number: int, words: Sequence[int]) -> Place:
         page = self.pages[number]
         return Place(number, list(words), rounded(hull(page.boxes[list(words)]), page))
+
+    def direction(self, number: int) -> int:
+        """Of the page's text, in quarter turns clockwise."""
+        return self.pages[number].main_direction if number in self.pages else 0
+
+    def upright(self, span: Span | Place) -> list[float]:
+        """Its box once its page is turned so that rows run from left to right."""
+        if not (quarters := self.direction(span.page)):
+            return span.bbox
+        page = self.pages[span.page]
+        return turned_boxes(np.array([span.bbox]), page.width, page.height, -quarters)[0].tolist()
+
+    def as_it_lies(self, number: int, upright: Sequence[float]) -> list[float]:
+        """The inverse of `upright`."""
+        page = self.pages[number].upright()
+        return rounded(turned_boxes(np.array([upright]), page.width, page.height, self.direction(number))[0], page)
 
     def text(self, place: Span | Place) -> str:
         return " ".join(self.pages[place.page].words[word] for word in place.words or ())

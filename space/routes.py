@@ -1,7 +1,7 @@
 """What the page asks of the server.
 
 Each request carries a secret that the visitor's tab made up, in a header. So no address opens a document by itself,
-whether it is passed on or found in a log, and another site's page cannot send such a request at all.
+whether it is passed on or found in a log, and another site's page has nothing to ask with.
 """
 
 import json
@@ -18,7 +18,7 @@ from spatial_modernbert.inference.page import InputError
 from spatial_modernbert.inference.pipeline_table_extraction import TableExtractionPipeline
 
 from .corrections import Correction
-from .downloads import export, training_data
+from .downloads import export, missing_notes, training_data
 from .job import Job, Options
 from .limits import KEEP_MINUTES, MOST_FILES, READERS
 from .shelf import Shelf
@@ -140,7 +140,10 @@ class Desk:
         keys: Annotated[list[str], Body(min_length=1, max_length=MOST_FILES)],
     ) -> Response:
         jobs = [self.find(visitor, key, finished=True) for key in dict.fromkeys(keys)]
-        name, content, notes = training_data(jobs) if form == "training" else (*export(jobs, Format(form)), [])
+        if form == "training":
+            name, content, notes = training_data(jobs)
+        else:
+            name, content, notes = *export(jobs, Format(form)), missing_notes(jobs)
         headers = PRIVATE | {"X-Particulars": quote(json.dumps({"name": name, "notes": first_notes(notes)}))}
         return Response(content, media_type="application/octet-stream", headers=headers)
 

@@ -1,7 +1,7 @@
 // The page, with what was found drawn on it.
 
 import { button, fill, h, reveal, select } from "./dom.js";
-import { box, currentPage, drawResult, drawTags, legend, marks } from "./marks.js";
+import { box, currentPage, drawResult, drawTags, legend, marks, turned, uprightSize } from "./marks.js";
 import { ask, fetchBlob } from "./server.js";
 import { announce, on, shown, spanOf, state, turnTo } from "./state.js";
 import { report } from "./work.js";
@@ -117,7 +117,7 @@ function drawPage() {
   );
   fill(trouble, page.error && `Page ${page.page}: ${page.error}.`);
   paper.hidden = !page.source;
-  paper.style.aspectRatio = `${page.width} / ${page.height}`;
+  paper.style.aspectRatio = uprightSize(page).join(" / ");
   if (page.source) drawPicture(state.current, page);
   drawMarks();
   drawFocus();
@@ -139,13 +139,15 @@ function drawFocus() {
 
 paper.onpointerdown = (down) => {
   if (!state.isPicking) return;
-  const { width, height, page } = currentPage();
+  const { direction, page } = currentPage();
+  const [width, height] = uprightSize(currentPage());
   const at = (event, frame = paper.getBoundingClientRect()) => [
     ((event.clientX - frame.left) * width) / frame.width,
     ((event.clientY - frame.top) * height) / frame.height,
   ];
   const [x, y] = at(down);
-  const area = (event, [u, v] = at(event)) => [Math.min(x, u), Math.min(y, v), Math.max(x, u), Math.max(y, v)];
+  const area = (event, [u, v] = at(event)) =>
+    turned([Math.min(x, u), Math.min(y, v), Math.max(x, u), Math.max(y, v)], [width, height], direction);
   paper.setPointerCapture(down.pointerId);
   paper.onpointermove = (event) => fill(focus, box(".chosen", area(event)));
   paper.onpointerup = paper.onpointercancel = (event) => {

@@ -53,17 +53,28 @@ export const flagsOf = (span) => [
 export function remarksOn(span) {
   return [
     span.failed && `Fails a check: ${span.failed}.`,
-    span.ambiguous === "date" && "The date is ambiguous, so it has no value. Type it as 2026-03-25.",
-    span.ambiguous === "number" && "The figure is ambiguous, so it has no value. Type it as 1234.50.",
+    span.ambiguous === "date" && "This is no sure date, so it has no value. Type it as 2026-03-25.",
+    span.ambiguous === "number" && "This is no sure figure, so it has no value. Type it as 1234.50.",
     span.unsure && `The model is unsure of this (${span.confidence.toFixed(2)}).`,
     span.corrected && (span.offPage ? "Typed by you, and not found on the page." : "Corrected or confirmed by you."),
   ].filter(Boolean);
 }
 
+// The field that this pair would replace if it were saved as it stands: one with its label and another text.
+export function rivalOf(target, document = shown()) {
+  const span = "pair" in target && document.pairs[target.pair];
+  if (!span?.label || document.fields.includes(target.pair)) return undefined;
+  const fields = document.fields.map((pair) => document.pairs[pair]);
+  return fields.find((own) => own.label === span.label && own.text !== span.text);
+}
+
 // What a person should look at, failed checks first, and each place on the page once.
+// A field's rivals are left out, as Enter after Enter would put one in its place.
 export function toReview(document) {
   if (!document.review) {
-    const doubted = everySpan(document).filter(({ span }) => span.failed || span.unsure || span.ambiguous);
+    const doubted = everySpan(document).filter(
+      ({ span, target }) => (span.failed || span.unsure || span.ambiguous) && !rivalOf(target, document),
+    );
     const ranked = doubted.sort((one, other) => !one.span.failed - !other.span.failed);
     const places = new Map();
     for (const entry of ranked) {

@@ -7,7 +7,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from spatial_modernbert.inference.document import Document, Span
+from spatial_modernbert.inference.document import Document, KeyValue, Span
+from spatial_modernbert.inference.fields import identity
 
 from .correct_cells import with_links_kept
 from .draft import is_corrected, is_on_page
@@ -54,10 +55,38 @@ def stray_signs(document: Document, left_out: Sequence[Span]) -> list[Span]:
     ]
 
 
-def document_to_annotation(original: Document, labels: Sequence[str]) -> tuple[dict[str, Any], list[str]]:
-    """With what was left out of it, in words for the user. `labels` are the model's."""
+def passed_over(document: Document) -> list[KeyValue]:
+    """Pairs that the model gave a field's label, though the field that the user saw and accepted is another value."""
+    values = {label: identity(pair) for label, pair in document.fields.items()}
+    return [
+        pair
+        for pair in document.key_values
+        if pair.label not in (None, "currency") and not is_corrected(pair) and identity(pair) != values.get(pair.label)
+    ]
+
+
+def settle_rivals(document: Document, rivals: Sequence[KeyValue]) -> list[Span]:
+    """One with a key is taught as a plain pair. Returns the others, which may be the field in other words."""
+    plain = [pair for pair in rivals if pair.key and pair.value is not None]
+    words = {(pair.page, word, pair.label) for pair in plain for word in pair.words or ()}
+    for cell in (cell for table in document.tables for cell in table.cells) if words else ():
+        if any((cell.page, word, cell.label) in words for word in cell.words or ()):
+            cell.label = None
+    for pair in plain:
+        pair.label = None
+    return [pair for pair in rivals if pair.label]
+
+
+def document_to_annotation(
+    original: Document, labels: Sequence[str], *, holds_several: bool
+) -> tuple[dict[str, Any], list[str]]:
+    """With what was left out of it, in words for the user. `labels` are the model's.
+
+    A file that `holds_several` invoices or accounts rightly has several values for a label.
+    """
     document: Document = pickle.loads(pickle.dumps(original))
-    untaught = untaught_spans(document)
+    left_out = untaught_spans(document)
+    untaught = left_out + settle_rivals(document, [] if holds_several else passed_over(document))
     gone = set(map(id, [*untaught, *stray_signs(document, untaught)]))
     doubted = {(span.page, word) for span in untaught for word in span.words or ()}
     document.key_values = [pair for pair in document.key_values if id(pair) not in gone]
@@ -78,6 +107,6 @@ def document_to_annotation(original: Document, labels: Sequence[str]) -> tuple[d
     notes = [
         f'{document.name}: the {span.label or "pair"} "{span.text}" is not taught, as '
         + ("its words have two meanings." if is_on_page(span) else "it was not found on the pages.")
-        for span in untaught
+        for span in left_out
     ]
     return annotation, notes

@@ -18,6 +18,7 @@ from spatial_modernbert.inference.page_tables import rounded
 from .correct_cells import column_labels
 from .draft import is_corrected, is_on_page
 from .job import Job
+from .printed import Printed
 
 View = dict[str, Any]
 
@@ -65,7 +66,7 @@ def table_view(table: Table, number: int, failed: Mapping[Any, str]) -> View:
     }
 
 
-def document_view(document: Document) -> View:
+def document_view(document: Document, printed: Printed) -> View:
     cells, fields, items = (failed_rules(document, key) for key in ("cells", "fields", "items"))
     words: dict[Hashable, str] = {
         anchor: rule
@@ -87,6 +88,7 @@ def document_view(document: Document) -> View:
                 "page": page.page,
                 "width": page.width,
                 "height": page.height,
+                "direction": printed.direction(page.page),
                 "source": page.text_source,
                 "error": page.error,
             }
@@ -129,7 +131,7 @@ def job_view(key: str, job: Job, known_revision: int | None) -> View:
             },
         )
     is_new = document and known_revision not in (None, view["revision"])
-    return view | {"document": document_view(document)} if document and is_new else view
+    return view | {"document": document_view(document, job.printed)} if document and is_new else view
 
 
 def tags_view(job: Job, number: int, head: str) -> list[View]:
@@ -146,8 +148,10 @@ def tags_view(job: Job, number: int, head: str) -> list[View]:
 
 
 def page_picture(job: Job, page: PageInfo) -> bytes:
+    """Turned so that its text can be read."""
     file = BytesIO()
     with open_backdrops(job.upload.content, job.options.password, colour=True) as draw:
         if picture := draw(page):
+            picture = picture.rotate(90 * job.printed.direction(page.page), expand=True)
             picture.save(file, "JPEG", quality=88, subsampling=0)
     return file.getvalue()

@@ -27,9 +27,17 @@ export function report(error, entry) {
   else tell([error.message], true);
 }
 
-async function follow(entry) {
-  do update(entry, await ask(`documents/${entry.id}?revision=${entry.document ? entry.revision : 0}`));
-  while (entry.state === "reading");
+const RETRIES = 5; // a second apart: a proxy or a weak network drops a request now and then
+
+async function follow(entry, retries = RETRIES) {
+  try {
+    update(entry, await ask(`documents/${entry.id}?revision=${entry.document ? entry.revision : 0}`));
+  } catch (error) {
+    if (!retries || !(error.status === 0 || error.status > 500)) throw error;
+    await new Promise((wake) => setTimeout(wake, 1000));
+    return follow(entry, retries - 1);
+  }
+  if (entry.state === "reading") await follow(entry);
 }
 
 async function read(entry, options, corrections) {
@@ -44,13 +52,14 @@ async function read(entry, options, corrections) {
     await follow(entry);
     if (corrections.length) await change(entry, { corrections });
   } catch (error) {
-    update(entry, { state: corrections.length ? "gone" : "failed", error: error.message, corrections });
+    const isCutOff = "status" in error; // the file itself may be sound
+    update(entry, { state: corrections.length ? "gone" : "failed", error: error.message, corrections, isCutOff });
   }
   update(entry, { state: entry.state, isBusy: false });
 }
 
 function enqueue(entry, options = {}, corrections = []) {
-  update(entry, { id: null, state: "waiting", error: null, options, sent: options, pictures: new Map() });
+  update(entry, { id: null, state: "waiting", error: null, isCutOff: false, options, sent: options, pictures: new Map() });
   readings = readings.then(() => read(entry, options, corrections));
 }
 
@@ -100,9 +109,9 @@ export function close(entry) {
 }
 
 // After the page is reloaded.
-export async function reopen() {
-  for (const entry of await ask("documents")) {
-    state.files.push(Object.assign(entry, { pictures: new Map() }));
+export function reopen(kept) {
+  for (const entry of kept) {
+    state.files.push(Object.assign(entry, { pictures: new Map(), isUnsaved: entry.corrections.length > 0 }));
     if (entry.state === "reading") follow(entry).catch((error) => report(error, entry));
   }
   show(state.files[0] ?? null);
@@ -155,7 +164,7 @@ export async function download(form, entries) {
     setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
     entries.forEach((entry) => (entry.isUnsaved = false));
     const how = form === "training" ? [`To teach a model, run: spatial-modernbert train "${name}" -o my-run`] : [];
-    tell([...how, ...notes, ...unread.map((entry) => `Left out: ${entry.error}`)]);
+    tell([...how, ...notes, ...unread.map((entry) => `Left out: ${entry.error}.`)]);
   } catch (error) {
     if (error.status !== 404) return report(error);
     const kept = await ask("documents").catch(() => entries);

@@ -11,7 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from space_browser import launch_chromium, upload
 from spatial_modernbert.space.job import Job
 
-from samples import draw_rows, make_pdf
+from samples import draw_rows, edited, make_pdf
 from space_samples import EXAMPLES, invoice_pdf, serving
 from spatial_modernbert.exports.formats import Format
 
@@ -41,6 +41,7 @@ def page(browser, served):
     page.on("request", lambda sent: sent.url.removeprefix("blob:").startswith(served[1]) or faults.append(sent.url))
     page.on("dialog", lambda dialog: dialog.accept())
     page.goto(served[1])
+    page.locator(".drop").wait_for()
     yield page
     page.close()
     assert faults == []
@@ -106,8 +107,10 @@ def test_an_invoice_is_read_corrected_and_taken_away_as_a_workbook(page):
     expect(cell(page, "494.00")).to_be_visible()
 
 
-def test_a_field_is_picked_on_the_page_and_saved_as_training_data(page):
-    upload(page, {"invoice.pdf": invoice_pdf()})
+@pytest.mark.parametrize("degrees", [0, 90])
+def test_a_field_is_picked_on_the_upright_page_and_saved_as_training_data(page, degrees):
+    upload(page, {"invoice.pdf": edited(invoice_pdf(), lambda own: own.set_rotation(degrees))})
+    expect(page.locator(".paper img")).to_have_js_property("naturalHeight", 1800)
     page.get_by_role("button", name="Add a field").click()
     page.locator(".editor [name=label]").fill("Berth")
     page.get_by_role("button", name="Pick on page").click()
@@ -116,6 +119,9 @@ def test_a_field_is_picked_on_the_page_and_saved_as_training_data(page):
         page.mouse.move(paper["x"] + x * paper["width"] / 612, paper["y"] + y * paper["width"] / 612)
         act()
     expect(field(page, "berth")).to_have_text("7 West")
+    mark = page.locator(".mark[title='berth: 7 West']")
+    place = mark.evaluate("(mark) => [mark.style.left, mark.style.top].map(parseFloat)")
+    assert place == pytest.approx([14, 46], abs=1)  # per cent of the page
     saved = json.loads(download(page, "Save as training data").path().read_text())
     words = [saved["pages"][0]["words"][word] for word in saved["fields"]["berth"]["words"]]
     assert (saved["new_labels"], words) == (["berth"], ["7", "West"])
@@ -188,6 +194,7 @@ def test_a_batch_keeps_its_good_files_and_downloads_in_every_format(page):
     header, *rows = sheets(page, together=True)["Documents"]
     numbers = {row[0]: row[header.index("invoice_number")] for row in rows}
     assert numbers == {"notes.pdf": None, "locked.pdf": None, "a.pdf": "A-71", "b.pdf": "A-1001"}
+    expect(page.locator(".notes")).to_have_text("Left out: notes.pdf: it is damaged, or not a PDF.")
     titles = page.locator(".menu button strong").all_text_contents()
     assert len(titles) == len(Format) + 1
     endings = "-csv.zip -items.csv -summary.csv -long.csv .jsonl .html .md .txt -overlay.zip .training.jsonl".split()
@@ -220,6 +227,38 @@ def test_corrections_outlast_a_deleted_file_and_a_reload_and_closing_deletes_it(
     assert not shelf.compartments
 
 
+def test_a_lost_request_or_a_wrong_choice_of_pages_can_be_got_over(page):
+    page.route("**/app/documents", lambda route: route.fulfill(status=502), times=1)
+    page.route("**/app/documents/*?revision=*", lambda route: route.fulfill(status=502), times=1)
+    upload(page, {"invoice.pdf": invoice_pdf()})
+    page.get_by_role("button", name="Try again").click()
+    page.locator("summary", has_text="Options").click()
+    page.get_by_role("textbox", name="Pages").fill("9")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("page 9 was asked for")
+    page.get_by_role("textbox", name="Pages").fill("1")
+    page.keyboard.press("Enter")
+    expect(field(page, "invoice_number")).to_have_text("A-1001")
+
+
+def test_reviewing_never_puts_a_second_guess_in_a_fields_place(page, monkeypatch):
+    show = Job.show
+
+    def with_a_rival(job, document):
+        rival = next(pair for pair in document.key_values if pair.text == "50172")
+        for span in document.spans():
+            span.confidence = 1
+        rival.label, rival.confidence = "invoice_number", 0.5
+        show(job, document)
+
+    monkeypatch.setattr(Job, "show", with_a_rival)
+    upload(page, {"invoice.pdf": invoice_pdf()})
+    cell(page, "50172").click()
+    expect(page.locator(".editor .primary")).to_have_text("Make it the field")
+    expect(page.locator(".editor .remarks")).to_contain_text("The invoice_number is now “A-1001”.")
+    expect(page.locator(".badge.unsure")).to_have_count(0)
+
+
 def test_on_a_phone_a_scans_uncertain_cells_are_reviewed_in_turn(page):
     page.set_viewport_size({"width": 375, "height": 700})
     upload(page, {"receipt.jpg": (EXAMPLES / "scanned-receipt.jpg").read_bytes()})
@@ -231,4 +270,6 @@ def test_on_a_phone_a_scans_uncertain_cells_are_reviewed_in_turn(page):
     page.get_by_role("button", name="Confirm").click()
     expect(review).to_have_text(f"{left - 1} to review ›")
     for part in (".paper .chosen", ".panel .chosen.unsure", ".editor .primary", "summary:has-text('Download')"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.9)
+    for part in (".zoom", ".history"):
         expect(page.locator(part)).to_be_in_viewport(ratio=0.9)

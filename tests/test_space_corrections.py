@@ -11,14 +11,14 @@ import pypdfium2
 import pytest
 from PIL import Image
 from pydantic import TypeAdapter
-from spatial_modernbert.space.cell_parts import followed
+from spatial_modernbert.space.cell_parts import followed, with_part
 from spatial_modernbert.space.corrections import Correction
 from spatial_modernbert.space.downloads import export, training_data
 from spatial_modernbert.space.view import document_view
 
-from samples import rows_to_words
+from samples import edited, rows_to_words
 from space_samples import EXAMPLES, invoice_pdf, read_job
-from spatial_modernbert import Document, InputError, Span, extract
+from spatial_modernbert import Document, InputError, KeyValue, Span, extract
 from spatial_modernbert.exports.formats import Format
 from spatial_modernbert.training.sets import read_annotations
 from test_cli import run
@@ -179,6 +179,10 @@ def test_a_cells_text_reaches_its_line_item_its_checks_and_every_download(invoic
         ("60", "60 m", "160", "160"),
         ("m", "60 m", "160", ""),
         ("1.5", "1.5kg", "2.5g", "2.5"),
+        ("9.00", "$ 9.00", "-$ 9.00", "-$ 9.00"),
+        ("9.00", "$ 9.00", "($ 9.00)", "($ 9.00)"),
+        ("9,00", "9,00 €", "9,00 € CR", "9,00 € CR"),
+        ("9.00", "$ 9.00", "$ 8.00", "8.00"),
         ("6O", "6O m", "60 m", "60"),
         ("4.50", "2x4.50", "3x4.80", "4.80"),
         ("1", "Bolt 10 1", "Bolt 10 7", "7"),
@@ -188,6 +192,82 @@ def test_a_cells_text_reaches_its_line_item_its_checks_and_every_download(invoic
 )
 def test_a_part_of_a_cell_follows_its_own_piece_of_the_text(part, old, new, expected):
     assert followed(Span(text=part, page=1, bbox=[0, 0, 1, 1], confidence=1), old, new) == expected
+
+
+@pytest.mark.parametrize(
+    ("cell", "old", "new", "expected"),
+    [
+        ("1 x 1.50", "1", "7", "7 x 1.50"),
+        ("60m", "60", "70", "70m"),
+        ("19 %", "19", "7", "7 %"),
+        ("- 9.00", "9.00", "8.00", "8.00"),
+        ("2 by 2", "2", "3", None),
+    ],
+)
+def test_a_cell_follows_its_part_where_it_is_sure_which_piece_that_is(cell, old, new, expected):
+    assert with_part(cell, old, new) == expected
+
+
+def test_a_sign_that_is_taken_from_a_part_is_taken_from_its_cell(shipped):
+    job = read_job(shipped, invoice_pdf(amount="-444.00"))
+    notes = correct(job, "part", item=0, label="amount", text="444.00")
+    assert notes == ['The table\'s cell "-444.00" is now "444.00" too.']
+    assert (job.document.tables[0].cells[7].value, failures(job)) == (Decimal("444.00"), [])
+
+
+def test_a_cell_that_was_typed_in_and_its_part_go_on_following_each_other(invoice, taught):
+    def both():
+        return invoice.document.tables[0].to_rows()[2][3], invoice.document.line_items[1]["amount"].text
+
+    correct(invoice, "cell", table=0, row=2, col=3, text="")
+    correct(invoice, "part", item=1, label="amount", text="77.00")
+    assert both() == ("77.00", "77.00")
+    correct(invoice, "cell", table=0, row=2, col=3, text="78.00")
+    assert both() == ("78.00", "78.00")
+    correct(invoice, "part", item=1, label="amount", text="79.00")
+    assert both() == ("79.00", "79.00")
+    correct(invoice, "cell", table=0, row=2, col=3, text="1,038.00")
+    assert taught(invoice)[1]["amount"] == ["444.00", "1,038.00", "182.00"]
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180])
+def test_a_row_that_gets_its_figure_becomes_an_item_in_its_place_however_the_page_lies(shipped, degrees):
+    job = read_job(shipped, edited(invoice_pdf(), lambda page: page.set_rotation(degrees)))
+    box = job.document.line_items[0]["amount"].bbox
+    correct(job, "remove item", item=0)
+    correct(job, "cell", table=0, row=1, col=3, text="")
+    assert correct(job, "cell", table=0, row=1, col=3, text="444.00") == ["Its row became a line item."]
+    assert [item["amount"].text for item in job.document.line_items] == ["444.00", "1,038.00", "182.00"]
+    assert job.document.line_items[0]["amount"].bbox == box
+    correct(job, "part", item=0, label="amount", text="182.00")  # which only another row prints
+    assert job.document.line_items[0]["amount"].bbox == box
+
+
+def test_a_currency_follows_the_total_that_it_was_taken_from(invoice):
+    invoice.document.tables = invoice.document.tables[:1]
+    retype(invoice, "total_amount", "€1,996.80")
+    assert invoice.document.fields["currency"].text == "€"
+
+
+def test_a_second_value_that_the_model_gave_a_fields_label_is_not_taught_as_that_field(invoice, taught):
+    pairs = invoice.document.key_values
+    pairs[pair_index(invoice, "50172")].label = "invoice_number"
+    berth = invoice.printed.within(1, [50, 360, 130, 376])
+    pairs.append(KeyValue(text="Berth 7 West", label="vendor_name", confidence=0.6, **vars(berth)))
+    (page,), words = taught(invoice)
+    assert (words["invoice_number"], words[None]) == (["A-1001"], ["50172"])
+    assert "Berth 7 West" not in words.get("vendor_name", ())
+    assert "vendor_name" not in page.known_labels and "invoice_number" in page.known_labels
+
+
+def test_the_type_other_takes_away_all_labels_unless_some_are_the_users_own(jobs, invoice, taught):
+    correct(jobs["bank"], "type", document_type="other")
+    pages, words = taught(jobs["bank"])
+    assert {*words, *(cell.get("label") for page in pages for cell in page.tables[0]["cells"])} == {None}
+    correct(invoice, "column", table=0, col=2, label="day rate")
+    correct(invoice, "type", document_type="other")
+    assert invoice.document.fields["invoice_number"].text == "A-1001"
+    assert list(invoice.document.line_items[0]) == ["description", "quantity", "unit", "day_rate", "amount"]
 
 
 def test_a_typed_value_settles_itself_and_none_of_its_ambiguous_neighbours(shipped):
@@ -200,12 +280,13 @@ def test_a_typed_value_settles_itself_and_none_of_its_ambiguous_neighbours(shipp
     assert values == ["Kiel", date(2026, 3, 25), Decimal("1234.00"), "Ulm", None, None]
 
 
-def test_confirming_a_field_of_one_invoice_leaves_the_next_invoices_alone(shipped):
+def test_confirming_a_field_of_one_invoice_leaves_the_next_invoices_alone(shipped, taught):
     both, file = pypdfium2.PdfDocument(invoice_pdf()), BytesIO()
     both.import_pages(pypdfium2.PdfDocument(invoice_pdf("Z-2002")))
     both.save(file)
     job = read_job(shipped, file.getvalue())
     retype(job, "invoice_number", "A-1001")
+    assert taught(job)[1]["invoice_number"] == ["A-1001", "Z-2002"]
     assert [pair.text for pair in job.document.key_values if pair.label == "invoice_number"] == ["A-1001", "Z-2002"]
 
 
@@ -249,7 +330,7 @@ def test_labelled_columns_make_line_items_and_a_wrong_item_can_go(jobs):
 
 
 def test_a_part_moves_within_its_row_and_leaves_the_table_as_printed(invoice):
-    correct(invoice, "part", item=0, label="amount", text="7.40")
+    assert 'The table still has "444.00"' in correct(invoice, "part", item=0, label="amount", text="7.40")[0]
     item = invoice.document.line_items[0]
     assert item["amount"].bbox == item["unit_price"].bbox
     assert invoice.document.tables[0].to_rows()[1][3] == "444.00"
@@ -326,7 +407,7 @@ def test_any_corrections_leave_a_sound_document_that_trains_and_can_be_undone(jo
             for own in (job.document.fields, *job.document.line_items)
             for label, span in own.items()
         )
-    document_view(job.document)
+    document_view(job.document, job.printed)
     taught(job)
     job.keep_first(kept := random.randrange(13))
     assert job.document.to_dict() == states[kept]

@@ -27,6 +27,7 @@ from conftest import ROOT
 from samples import draw_nothing, draw_rows, make_pdf
 from space_samples import EXAMPLES, invoice_pdf, serving
 from spatial_modernbert import InputError, extract
+from spatial_modernbert.inference.clues import spelling
 from spatial_modernbert.loading import CHECKPOINT
 from test_docs import blocks
 
@@ -159,9 +160,11 @@ def test_files_and_results_are_deleted_after_the_stated_time(served, client, mon
     client.predict(handle_file(EXAMPLES / "invoice.pdf"), api_name="/extract")
     shelves = [app.desk.shelf, app.endpoint.shelf]
     assert all(shelf.compartments for shelf in shelves)
+    spelling("GB33BUKB")
     for shelf in shelves:
         monkeypatch.setattr(shelf, "clock", lambda: time.time() + 60 * 60)
     until(lambda: not any([*(shelf.compartments for shelf in shelves), app.server.state_holder.session_data]))
+    until(lambda: spelling.cache_info().currsize == 0)
     assert visitor.http.get(f"app/documents/{key}").status_code == 404
 
 
@@ -244,12 +247,13 @@ def space(tmp_path_factory):
 
 def test_the_space_folder_serves_by_itself_and_contacts_no_other_host(space):
     environment = {name: value for name, value in os.environ.items() if not re.search("(?i)proxy|gradio", name)}
-    environment["GRADIO_SERVER_PORT"] = str(free_port())
+    environment |= {"GRADIO_SERVER_PORT": str(free_port()), "GRADIO_SERVER_NAME": "127.0.0.1"}
+    environment |= {"SYSTEM": "spaces", "SPACE_ID": "ada/demo", "GRADIO_SSR_MODE": "true"}
     command = [sys.executable, "-c", AS_A_SPACE]
     with subprocess.Popen(command, cwd=space, env=environment, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert [Path(path).is_relative_to(space) for path in server.stdout.readline().split()] == [True, True]
-            word, address, *_ = server.stdout.readline().split()
+            word, address, *_ = next(line for line in server.stdout if "GRADIO_HOT_RELOAD" not in line).split()
             assert word == "Open"
             visitor = Visitor(address)
             assert visitor.http.get("app/files/main.js").headers["content-type"].startswith("text/javascript")
@@ -259,6 +263,10 @@ def test_the_space_folder_serves_by_itself_and_contacts_no_other_host(space):
             visitor.http.post(f"app/documents/{view['id']}/corrections", json=changes).raise_for_status()
             fields = visitor.http.post("app/downloads/training", json=[view["id"]]).json()["fields"]
             assert (fields["total_amount"]["value"], fields["cash"]["key"]) == ("38.83", "CASH")
+            client = Client(address, analytics_enabled=False, verbose=False)
+            result = client.predict(handle_file(EXAMPLES / "invoice.pdf"), api_name="/extract")
+            client.close()
+            assert result["fields"]["total_amount"]["value"] == "1364.28"
         finally:
             server.terminate()
         assert server.stdout.read() == ""
