@@ -24,7 +24,11 @@ from spatial_modernbert.training.evaluation import predict_set
 
 ROOT = Path(__file__).parents[1]
 WITHOUT_OUR_PACKAGE = 'import sys; sys.modules["spatial_modernbert"] = None\n'
-SOURCES = {"annotations": "waybills/known", "spreadsheet": "waybills/known/values.csv"}
+SOURCES = {
+    "annotations": ["waybills/known"],
+    "the spreadsheet": ["waybills/known/values.csv"],
+    "annotations, with `--tables`": ["waybills/known", "--tables"],
+}
 
 
 def blocks(language: str) -> list[str]:
@@ -79,9 +83,9 @@ def print_table(data: Path, model: str | None = None) -> None:
     print("| --- " * 7 + "|\n| nothing | | |", " | ".join(known_scores(data, None)), "|", flush=True)
     with tempfile.TemporaryDirectory() as name:
         variables = install_wheel(Path(name))
-        for kind, source in SOURCES.items():
-            (folder := Path(name, kind)).mkdir()
-            seconds, right, vessel = walk(folder, variables, source)
+        for number, (kind, arguments) in enumerate(SOURCES.items()):
+            (folder := Path(name, str(number))).mkdir()
+            seconds, right, vessel = walk(folder, variables, *arguments)
             with (folder / "waybills/new/values.csv").open(encoding="utf-8") as sheet:
                 if vessel != next(csv.DictReader(sheet))["vessel"]:
                     raise RuntimeError(f"the pushed model read the vessel as {vessel!r}")

@@ -11,6 +11,7 @@ import pytest
 from samples import ORDER_ROWS, draw_nothing, draw_rows, make_pdf, rows_to_words
 from spatial_modernbert import InputError, extract, read_annotations
 from spatial_modernbert.inference.pdf_reader import open_pdf
+from spatial_modernbert.metric import score
 from spatial_modernbert.training.dataset_rows import tags_to_entities
 from spatial_modernbert.training.generator import draw_pdf, generate_page
 from spatial_modernbert.training.sources import open_source, read_records
@@ -58,7 +59,10 @@ def test_a_document_gives_the_model_what_its_file_does(seed, processor):
 
 def test_a_scan_trains_as_level_as_it_is_read(report_pdf):
     document = extract(report_pdf.with_name("invoice.jpg"), words=True)
-    (annotated,) = read_annotations(document)
+    old = document.to_dict()
+    del old["pages"][0]["level"]  # as release 0.3 wrote it
+    annotated, estimated = read_annotations([document, old])
+    assert np.abs(np.ptp(estimated.page.boxes[:, 1] - annotated.page.boxes[:, 1])) < 0.4 * annotated.page.text_height
     words = [document.pages[0].words.index(word) for word in ("RP-220", "444.00")]
     shown, level = (np.ptp(np.array(boxes)[words, 3]) for boxes in (document.pages[0].boxes, annotated.page.boxes))
     assert level < 6 < 15 < shown
@@ -199,11 +203,128 @@ def test_an_empty_or_damaged_set_is_refused(tmp_path, name, content, cause):
         read_annotations(tmp_path)
 
 
-def test_files_beside_a_dev_split_are_for_training(tmp_path):
-    for name in ("a", "b", "validation"):
+@pytest.mark.parametrize(
+    ("names", "train", "dev"),
+    [
+        ("a test", "a test", "a test"),
+        ("a dev/b", "a", "dev/b"),
+        ("Train/a Test/b Val/c", "Train/a", "Val/c"),
+        ("data/train-00000 data/validation-00000 more", "data/train-00000 more", "data/validation-00000"),
+        ("a recipe model/config run/recipe run/stage-1/checkpoint-2/config .hidden/b", "a", "a"),
+    ],
+)
+def test_a_folders_files_go_to_their_splits(tmp_path, names, train, dev):
+    for name in names.split():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / f"{name}.json").write_text(json.dumps(GOOD | {"id": name}))
-    ids = {split: [record["id"] for record in read_records(tmp_path, split)] for split in ("train", "dev")}
-    assert ids == {"train": ["a", "b"], "dev": ["validation"]}
+    read = [" ".join(record["id"] for record in read_records(tmp_path, split)) for split in ("train", "dev")]
+    assert read == [train, dev]
+
+
+def test_linked_folders_are_read_and_a_mix_with_parquet_is_refused(tmp_path):
+    (tmp_path / "own").mkdir()
+    (tmp_path / "own/a.json").write_text(json.dumps(GOOD))
+    (tmp_path / "set").mkdir()
+    (tmp_path / "set/link").symlink_to(tmp_path / "own")
+    assert len(read_annotations(tmp_path / "set")) == len(read_annotations(tmp_path)) == 1
+    (tmp_path / "rows.parquet").touch()
+    with pytest.raises(InputError, match=r"both rows\.parquet and a\.json"):
+        read_annotations(tmp_path)
+
+
+def test_a_null_takes_a_field_or_a_part_away_or_leaves_pairs_untaught(invoice):
+    invoice["fields"]["po_number"] = invoice["line_items"][0]["item_code"]["label"] = None
+    pair_of(invoice, "total_amount")["label"] = None
+    assert taught(invoice).keys().isdisjoint({"po_number", "total_amount", "currency"})
+    assert ["item_code" in item for item in read_annotations(invoice)[0].line_items] == [False, True, True]
+    (page,) = read_annotations(invoice | {"key_values": None})
+    assert (page.key_values, page.line_items, len(page.tables)) == (None, None, 2)
+
+
+def test_pairs_say_nothing_of_items_that_are_not_annotated_nor_items_of_pairs(invoice):
+    (page,) = read_annotations(invoice | {"line_items": None})
+    assert "iban" in page.known_labels and "amount" not in page.known_labels
+    (page,) = read_annotations(SLIP | {"line_items": [{"quantity": {"words": [3]}}]})
+    assert (page.known_labels, page.labels()) == (["quantity"], {"quantity"})
+
+
+def test_a_written_field_takes_its_words_from_the_models_spans(invoice):
+    invoice["fields"] |= {"postcode": "PL1 3QT", "spare": "fender"}
+    labels, (page,) = taught(invoice), read_annotations(invoice)
+    assert (labels["postcode"], labels["vendor_address"]) == ("PL1 3QT", "8 Chandlers Row Plymouth")
+    assert (labels["spare"], said(page, page.line_items[1]["description"]["words"])) == ("fender", "Dock")
+
+
+def test_choosing_one_of_two_values_unlabels_the_other(invoice):
+    next(pair for pair in invoice["key_values"] if pair["text"] == "50172")["label"] = "invoice_number"
+    invoice["fields"]["invoice_number"] = "50172"
+    (page,) = read_annotations(invoice)
+    assert [said(page, pair["words"]) for pair in page.key_values if pair.get("label") == "invoice_number"] == ["50172"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        (lambda own: own["fields"].update(job="50172", berth="50172"), "job and berth both have the word '50172'"),
+        (lambda own: own["fields"].update(job=own["fields"]["iban"] | {"label": "job"}), "in no entry of key_values"),
+        (lambda own: own["line_items"][0]["item_code"].update(label="hsn"), "item_code has the label 'hsn'"),
+        (lambda own: own["tables"][0]["cells"][1].update(col=0), r"cells\[1\] has the place of cells\[0\]"),
+        (lambda own: own["tables"][0]["cells"][1].update(own["tables"][0]["cells"][0], col=1), "has the word of"),
+        (lambda own: own.update(known_labels="iban"), "must be a list"),
+    ],
+)
+def test_a_correction_that_may_mean_two_things_is_refused(invoice, edit, cause):
+    edit(invoice)
+    with pytest.raises(InputError, match=cause):
+        read_annotations(invoice)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_result_as_it_came_is_taught_as_it_is(seed):
+    document = extract(draw_pdf([generate_page(seed + 50, business_share=1)]), words=True)
+    (page,) = read_annotations(document)
+    wanted = {(pair.label, *pair.words) for pair in document.key_values if pair.label != "currency"}
+    assert {
+        (pair.get("label"), *pair["words"]) for pair in page.key_values if pair.get("label") != "currency"
+    } == wanted
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda own, words: own["fields"].update(invoice_number="50172"),
+        lambda own, words: own["fields"].update(invoice_number={"page": 1, "words": words}),
+        lambda own, words: own["fields"]["invoice_number"].update(words=words, text="50172"),
+        lambda own, words: pair_of(own, "invoice_number").update(words=words, text="50172"),
+    ],
+)
+def test_a_correction_counts_in_the_scores_wherever_it_was_made(extracted, invoice, tmp_path, edit):
+    edit(invoice, [invoice["pages"][0]["words"].index("50172")])
+    (tmp_path / "invoice.json").write_text(json.dumps(invoice))
+    for scores in (json.loads(run("evaluate", tmp_path).stdout), score([extracted], [invoice])):
+        assert [label for label, share in scores["exact_match_by_label"].items() if not share] == ["invoice_number"]
+
+
+def test_a_changed_text_counts_in_the_scores_on_either_side(extracted, invoice, report_pdf):
+    invoice["fields"]["invoice_number"]["text"] = "HL-2026-0418"
+    for sides in ([extracted], [invoice]), ([invoice], [extracted]):
+        assert score(*sides)["exact_match_by_label"]["invoice_number"] == 0
+    plain, truth = (extract(report_pdf.with_name("invoice.pdf")).to_dict() for _ in range(2))
+    truth["fields"]["invoice_number"] |= {"text": "HL-2026-0418", "value": "HL-2026-0418"}
+    with pytest.raises(ValueError, match="Correct both"):
+        score([plain], [truth])
+
+
+def test_a_moved_part_loses_its_old_value(extracted, invoice):
+    invoice["line_items"][0]["amount"].update(words=[invoice["pages"][0]["words"].index("7.40")], text="7.40")
+    assert score([extracted], [invoice])["line_item_recall"] == pytest.approx(2 / 3)
+
+
+def test_an_entity_may_be_renamed_away(tmp_path):
+    entities = [{"label": "other", "words": [0]}, {"label": "iban", "words": [1]}]
+    (tmp_path / "a.json").write_text(json.dumps(SLIP | {"entities": entities}))
+    assert taught(open_source(tmp_path).renaming({"other": ""})) == {"iban": "Anna"}
+    assert json.loads(run("evaluate", tmp_path, "--rename", "other=").stdout)["exact_match_by_label"] == {"iban": 0}
 
 
 def test_labels_are_renamed_or_left_out(invoice):

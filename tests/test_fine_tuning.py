@@ -8,6 +8,7 @@ import socket
 import subprocess
 import sys
 
+import datasets
 import numpy as np
 import pytest
 import torch
@@ -109,6 +110,58 @@ def test_the_encoder_learns_only_where_an_annotation_corrects_a_table(report_pdf
         slip("Anna") | {"key_values": None, "tables": [{"cells": cells}]}, tmp_path / "new", steps=40, replay=0
     )
     assert extract(slip("Anna"), model=folder).tables[0].to_rows()[0] == ["Ship:", "Anna"]
+
+
+@pytest.fixture
+def runs(monkeypatch):
+    """What `fine_tune` would have trained on."""
+
+    def stop(run, processes):
+        planned.append(run)
+        raise InterruptedError
+
+    def plan(*arguments, **options):
+        with pytest.raises(InterruptedError):
+            fine_tune(*arguments, **options)
+        return planned[-1]
+
+    planned = []
+    monkeypatch.setattr("spatial_modernbert.training.fine_tuning.launch", stop)
+    return plan
+
+
+def test_a_corrected_title_is_learnt_and_a_joined_table_is_no_correction(runs, report_pdf, tmp_path):
+    statement = extract(report_pdf.parents[1] / "space/examples/bank-statement.pdf", words=True)
+    report = extract(report_pdf, words=True)
+    assert not runs([statement, report], tmp_path).recipe.stages[0].tables
+    report.tables[0].title = "Harbour Light Ferries: cash flow"
+    assert runs([statement, report], tmp_path).recipe.stages[0].tables
+
+
+def test_a_second_fine_tune_still_sets_the_keys_of_the_first(runs, slips, tmp_path):
+    first = load()
+    first.model.set_labels([*LABELS, "vessel"])
+    first.model.save_pretrained(tmp_path / "first")
+    assert runs(slips, tmp_path / "run", model=tmp_path / "first").own_keys == {"ship"}
+
+
+def test_a_dev_record_that_cannot_be_scored_is_refused_before_training(slips, tmp_path):
+    bad = slip("Anna") | {
+        "id": "bad",
+        "line_items": [{"amount": {"words": [5], "value_type": "number", "value": "1,2,"}}],
+    }
+    with pytest.raises(InputError, match=r"record bad: line_items\[0\].amount"):
+        fine_tune(slips, tmp_path / "run", labels=["vessel"], dev=[bad])
+
+
+def test_a_dataset_that_was_mapped_in_batches_collates(processor):
+    pages = [rows_to_words([["Rent", "412"]] * count) | {"key_values": [], "line_items": []} for count in (2, 3, 9)]
+    pages[0]["line_items"], pages[1]["line_items"] = [{"amount": {"words": [1]}}], [{"description": {"words": [0]}}]
+    rows = datasets.Dataset.from_list(pages)
+    encoded = rows.map(lambda batch: processor(**batch), batched=True, remove_columns=rows.column_names)
+    wanted = processor.collate([processor.encode_words(**page) for page in pages[:2]])
+    got = processor.collate([encoded[0], encoded[1]])
+    assert got.keys() == wanted.keys() and all(torch.allclose(got[name], wanted[name]) for name in wanted)
 
 
 def test_a_spreadsheet_trains_and_what_is_not_found_is_reported(tmp_path, small):

@@ -42,7 +42,8 @@ def write_demo(folder: Path, model_folder: Path) -> None:
     """It holds the weights, so its licence is theirs."""
     write_space(folder, model_folder)
     (data, text), (model_data, _) = (split_card(read_card(own) or "") for own in (folder, model_folder))
-    (folder / CARD).write_text(join_card(data | {"license": model_data.get("license")}, text), encoding="utf-8")
+    licence = {"license": None} | {key: value for key, value in model_data.items() if key.startswith("license")}
+    (folder / CARD).write_text(join_card(data | licence, text), encoding="utf-8")
 
 
 def write_keeping_card(write: Callable[[Path], object], folder: Path) -> None:

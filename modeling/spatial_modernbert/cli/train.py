@@ -1,3 +1,5 @@
+import signal
+import sys
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -50,6 +52,7 @@ def train(
         "rename": rename and parse_renames(rename),
     } | {"dev": dev, "model": model, "steps": steps, "replay": replay, "tables": tables}
     options = {name: value for name, value in options.items() if value is not None}
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that the run's pages are removed
     with reporting():
         from ..hub import pushing
         from ..training import fine_tuning, recipe, run, run_folder

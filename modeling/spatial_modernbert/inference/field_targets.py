@@ -54,7 +54,7 @@ def fields_to_targets(
     for pair in certain:
         add(checked_words(pair, count), VALUE_ROLE, pair.get("label"))
     for number, item in enumerate(line_items):
-        for label, part in item.items():
+        for label, part in (entry for entry in item.items() if entry[1]):  # Arrow gives a null for each other label
             add(words := checked_words(part, count), ITEM_ROLE, label)
             pairs[words, ITEM] = number
     for pair in certain:

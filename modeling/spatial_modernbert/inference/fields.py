@@ -42,7 +42,8 @@ def choose_type(pages: Sequence[Mapping[str, float]], *, has_number_and_total: b
 def drop_business_labels(document: Document) -> None:
     """A report's "Total" is no invoice's. Labels that a fine-tune brought are kept."""
     document.line_items = [item for item in document.line_items if not item.keys() <= {*LABELS}]
-    for span in chain(document.key_values, *(table.cells for table in document.tables)):
+    merged = (region.merged or () for table in document.tables for region in table.regions)
+    for span in chain(document.key_values, *(table.cells for table in document.tables), *merged):
         span.label = None if span.label in LABELS else span.label
     for table in document.tables * (not document.line_items):
         roles = zip(table.row_roles, kinds_to_roles(table.cells, table.n_rows), strict=True)

@@ -48,10 +48,19 @@ def spread_tags(word_tags: Array, word_ids: Array) -> Array:
     return np.where(following, tags - split_tags(tags)[1] + INSIDE, tags)
 
 
+def is_for_tokens(name: str, value: Array) -> bool:
+    return value.ndim == 1 or name == "bbox"
+
+
 def as_encoding(item: Mapping[str, Any]) -> Encoding:
-    """A dataset's item may hold lists or tensors, and may be a batch of one page."""
+    """A dataset's item may hold lists or tensors, may be a batch of one page, and may have been padded."""
     arrays = {name: np.asarray(value, np.float32 if name in FLOAT_INPUTS else np.int64) for name, value in item.items()}
-    return {name: value[0] for name, value in arrays.items()} if arrays["input_ids"].ndim == 2 else arrays
+    arrays = {name: value[0] for name, value in arrays.items()} if arrays["input_ids"].ndim == 2 else arrays
+    tokens, words = int(arrays["attention_mask"].sum()), max(1, int(arrays["word_ids"].max(initial=-1)) + 1)
+    return {
+        name: value if name in OWN_LENGTH else value[: tokens if is_for_tokens(name, value) else words]
+        for name, value in arrays.items()
+    }
 
 
 class SpatialModernBertProcessor(FollowsConfig, ProcessorMixin):
@@ -203,7 +212,7 @@ class SpatialModernBertProcessor(FollowsConfig, ProcessorMixin):
         for index, encoding in enumerate(encodings):
             for name, value in encoding.items():
                 if name not in batch:
-                    length = tokens if value.ndim == 1 or name == "bbox" else words
+                    length = tokens if is_for_tokens(name, value) else words
                     if name in OWN_LENGTH:
                         length = max(1, *(len(other.get(name, ())) for other in encodings))
                     batch[name] = np.full((len(encodings), length, *value.shape[1:]), fills.get(name, 0), value.dtype)

@@ -10,6 +10,7 @@ from .field_matching import DECIMAL_MARKS, comparable, is_match
 from .field_scores import compare, comparisons_to_scores
 from .record_format import Record
 from .record_pairs import Pair
+from .table_scores import as_printed
 from .tag_scores import judged_scores
 
 
@@ -34,23 +35,43 @@ def is_same_pair(field: Record, pair: Record) -> bool:
     return comparable(field["text"]) == comparable(pair["text"])
 
 
-def record_to_fields(record: Record, pairs: list[Record] | None) -> tuple[Record, dict[str, list[Record]]]:
-    """The entries of `fields` that `pairs` bear out, and the pairs of each other label."""
+def was_changed(span: Record) -> bool:
+    """Its text is not what its words print or, where those are not known, what its value says."""
+    return as_printed(span["text"]) not in as_printed("".join(span.get("printed") or [str(span.get("value"))]))
+
+
+def corrected_one(label: str, field: Record, pair: Record, *, is_reference: bool) -> Record:
+    """Of two copies of a span, a correction may have reached either."""
+    if as_printed(field["text"]) == as_printed(pair["text"]):
+        return pair
+    changed = [span for span in (field, pair) if was_changed(span)]
+    if len(changed) != 1 and is_reference:
+        raise ValueError(
+            f'a reference has "{field["text"]}" in fields.{label} but "{pair["text"]}" in key_values. Correct both'
+        )
+    return changed[0] if len(changed) == 1 else field
+
+
+def record_to_fields(
+    record: Record, pairs: list[Record] | None, *, is_reference: bool = False
+) -> tuple[Record, dict[str, list[Record]]]:
+    """The entries of `fields` that `pairs` bear out or that someone has written, and the pairs of each other label."""
     fields, groups = without_blanks(record.get("fields", {})), by_label(pairs or ())
     if pairs is None:
         return fields, {}
     chosen = {}
     for label, field in fields.items():
         if pair := next((pair for pair in groups.get(label, ()) if is_same_pair(field, pair)), None):
-            chosen[label] = pair
-        elif label not in groups and not (field.get("words") or "bbox" in field):  # a value that is printed nowhere
+            is_placed = field.get("words") or "bbox" in field
+            chosen[label] = corrected_one(label, field, pair, is_reference=is_reference) if is_placed else pair
+        elif "bbox" not in field or field.get("moved"):  # not as the model wrote it
             chosen[label] = field
     return chosen, {label: group for label, group in groups.items() if label not in chosen}
 
 
 def choose_fields(ours: Record, theirs: Record) -> tuple[Record, Record]:
     """Label to span, for each side."""
-    expected, options = record_to_fields(theirs, theirs.get("key_values"))
+    expected, options = record_to_fields(theirs, theirs.get("key_values"), is_reference=True)
     got, spare = record_to_fields(ours, ours.get("key_values", None if "fields" in ours else ours.get("entities")))
     for label, group in spare.items():
         # A user reads `fields`, so a pair that a prediction left out of them counts only if the reference did so too.

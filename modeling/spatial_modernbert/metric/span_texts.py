@@ -32,7 +32,7 @@ def was_moved(span: Record, page: Record) -> bool:
 
 
 def fill_from_words(span: Record, page: Record) -> None:
-    """Also sets `printed`, the words' texts, and `from_words`."""
+    """Also sets `printed`, the words' texts, `from_words` and `moved`."""
     if span.get("key_words") and "key" not in span:
         span["key"] = " ".join(page["words"][word] for word in span["key_words"])
     if not span.get("words"):
@@ -40,8 +40,9 @@ def fill_from_words(span: Record, page: Record) -> None:
     words = span["printed"] = [page["words"][word] for word in span["words"]]
     if "text" not in span:
         span |= {"text": " ".join(words), "from_words": True}
-    elif was_moved(span, page) and not spells(span["text"], words):
-        span |= {"text": " ".join(words), "from_words": True, "value": None}
+    elif was_moved(span, page):
+        text = {} if spells(span["text"], words) else {"text": " ".join(words), "from_words": True}
+        span |= text | {"moved": True, "value": None}
     elif span.get("value") and not span.get("corrected") and as_printed(span["text"]) not in as_printed("".join(words)):
         # The text was changed, and the value may not have been. The demo, which sets `corrected`, changes both.
         fits = span["value_type"] == "number" and Decimal(span["value"]) in text_to_numbers(span["text"]).values()

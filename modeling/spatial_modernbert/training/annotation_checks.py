@@ -76,6 +76,15 @@ def check_span(place: str, span: Any, pages: Mapping[int, Page]) -> None:
     check_text(place, span, page)
 
 
+def check_apart(cells: list[tuple[str, Record]]) -> None:
+    owners: dict[tuple[object, ...], str] = {}
+    for where, cell in cells:
+        words = (("the word", cell.get("page"), word) for word in cell["words"])
+        for held in [("the place", cell["row"], cell["col"]), *words]:
+            if (other := owners.setdefault(held, where)) != where:
+                raise InputError(f"{where} has {held[0]} of {other.rpartition('.')[2]}")
+
+
 def check_table(place: str, table: Record, pages: Mapping[int, Page], *, is_document: bool) -> None:
     """In a page record, a cell whose text the stored words lack is scored and not taught."""
     cells = list(objects(f"{place}.cells", table.get("cells")))
@@ -98,8 +107,15 @@ def check_table(place: str, table: Record, pages: Mapping[int, Page], *, is_docu
             raise InputError(f"{where}.parent must be the index of a cell, not {cell['parent']!r:.40}")
         if cell.get("words") or (is_document and str(cell.get("text") or "").strip()):
             check_span(where, cell | {"text": None}, pages)
+    if is_document:
+        check_apart([(where, cell) for where, cell in cells if cell.get("words")])
     if table.get("title_words") and cells:
         check_words(place, table, page_of(*cells[0], pages), ("title_words",))
+
+
+def has_placed_items(record: Record) -> bool:
+    parts = (part for item in record.get("line_items", ()) for part in item.values())
+    return "key_values" in record or any(isinstance(part, dict) and "words" in part for part in parts)
 
 
 def check_spans(record: Record, pages: Mapping[int, Page]) -> None:
@@ -107,12 +123,12 @@ def check_spans(record: Record, pages: Mapping[int, Page]) -> None:
         check_table(place, table, pages, is_document="format_version" in record)
     for place, pair in objects("key_values", record.get("key_values")):
         check_span(place, pair, pages)
-    for place, item in objects("line_items", record.get("line_items") if "key_values" in record else None):
+    for place, item in objects("line_items", record.get("line_items") if has_placed_items(record) else None):
         for label, part in item.items():
             check_span(f"{place}.{label}", part, pages)
     entities = list(objects("entities", record.get("entities")))
     for place, entity in entities:
-        if not isinstance(entity.get("label"), str):
+        if "label" not in entity:
             raise InputError(f'{place} needs a "label"')
         if entity.get("words") != [] or str(entity.get("text") or "").strip():  # a form's blank is an entity too
             check_span(place, entity | {"text": None}, pages)

@@ -30,7 +30,7 @@ def open_dataset(name: str) -> Any:
     try:
         if Path(name).is_file():  # `load_dataset("parquet")` would report its use to a server
             return datasets.IterableDataset.from_parquet(name)
-        if any(Path(name, mark).is_file() for mark in ("dataset_dict.json", "state.json")):
+        if Path(name).is_dir():
             return datasets.load_from_disk(name)
         return datasets.load_dataset(name, streaming=True)
     except Exception as error:  # the library's own, Arrow's, the network's and the Hub's have no common base
@@ -88,6 +88,8 @@ def dataset_to_records(dataset: Any, name: str) -> Iterator[Record]:
         for row in dataset.remove_columns(unread).with_format(None):
             for column, classes in names.items():
                 row[column] = row[column] and [classes[tag] if 0 <= tag < len(classes) else tag for tag in row[column]]
+            if isinstance(row.get("fields"), dict):  # Arrow gives a null for each label of the other rows
+                row["fields"] = {label: span for label, span in row["fields"].items() if span is not None}
             yield row
     except (OSError, ValueError) as error:
         raise InputError(f"{name}: it cannot be read: {first_line(error)}") from error

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -15,10 +15,10 @@ from ..inference.page import InputError, Page
 from ..inference.pipeline_table_extraction import TableExtractionPipeline
 from ..inference.targets import COLUMN_TAGS, IGNORE, ROW_TAGS, tag_names
 from .annotated import AnnotatedPage, Record
-from .field_sets import SetMapping, number_label
+from .field_sets import SetMapping, entities_to_pairs, number_label
 from .plain_records import has_values_only, plain_record
 from .record_pages import read_pages
-from .sets import Example, naming, read_annotations
+from .sets import Example, as_reference, naming, read_annotations
 from .sources import Annotations, Entry, open_source
 
 Progress = Callable[[list[Entry]], Iterable[Entry]]
@@ -26,8 +26,8 @@ Progress = Callable[[list[Entry]], Iterable[Entry]]
 HEADLINES = ("exact_match", "line_item_f1", "entity_f1", "link_f1", "adjacency_f1", "exact_tables", "kind_macro_f1")
 
 
-def predict(pipeline: TableExtractionPipeline, pages: Sequence[Page]) -> Record:
-    return pipeline.pages_to_document(pages, max(page.number for page in pages), words=True).to_dict()
+def predict(pipeline: TableExtractionPipeline, pages: Sequence[Page], *, join: bool = True) -> Record:
+    return pipeline.pages_to_document(pages, max(page.number for page in pages), join=join, words=True).to_dict()
 
 
 def predict_set(
@@ -45,7 +45,7 @@ def predict_set(
     predictions, references = [], []
     for entry in progress(list(open_source(annotations).entries(split))):
         with naming(entry):
-            references.append(plain_record(entry.record, entry.renamed))
+            references.append(as_reference(plain_record(entry.record, entry.renamed)))
         try:
             with naming(entry):
                 pages = read_pages(references[-1], entry.folder, from_words=from_words)
@@ -58,6 +58,8 @@ def predict_set(
 
 def with_our_fields(record: Record, prediction: Record, mapping: SetMapping) -> tuple[Record, Record]:
     """Prediction and reference under our labels. A set's `number` is the number of whatever type was predicted."""
+    if any(entity["label"] is None for entity in record.get("entities", ())):  # which were renamed away
+        record = record | {"entities": None, "links": None, "key_values": entities_to_pairs(record)}
     if not mapping.labels:
         return prediction, record
     if not has_values_only(record):  # such entities are cut otherwise than ours, so only their words' tags compare
@@ -119,6 +121,17 @@ def score_examples(model: Any, processor: Any, examples: Sequence[Example], mapp
     predictions = [predict(pipeline, example.pages) for example in examples]
     model.train(was_training)
     return score_mapped(predictions, [example.record for example in examples], mapping, with_teds=False)
+
+
+def checked_for_scoring(examples: Iterable[Example], mapping: SetMapping) -> Iterator[Example]:
+    """Those that have words. A record that the metric refuses must not stop a run half way."""
+    for example in examples:
+        if example.truths:
+            try:
+                score_mapped([{"tables": [], "error": "unread"}], [example.record], mapping, with_teds=False)
+            except InputError as error:
+                raise InputError(f"{example.name}: {str(error).partition(': ')[2] or error}") from error
+            yield example
 
 
 def headlines(scores: dict[str, Any]) -> dict[str, float]:

@@ -4,23 +4,22 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import islice
 from math import ceil
 from pathlib import Path
 
-from .. import metric
 from ..hub import cards
+from ..inference.configuration_spatial_modernbert import LABELS
 from ..inference.page import InputError
 from ..loading import load_pipeline
-from .annotated import AnnotatedPage, Record, letters
-from .evaluation import headlines, predict, score_examples
+from .annotated import Record, letters
+from .evaluation import checked_for_scoring, headlines, predict, score_examples
 from .fine_tuning_recipe import OWN, REPLAY, fine_tuning_recipe
 from .generator import Content
 from .labels import check_label_names
 from .own_pairs import gather_pairs, usual_keys
 from .own_set import OwnSet
-from .run import MOST_SCORED, Run, launch
+from .run import MOST_SCORED, Run, launch, read_dev_set
 from .run_folder import claim_folder, process_rank, shelf_folder
 from .sets import NO_MAPPING, Example, read_examples
 from .shelf import Shelf
@@ -28,13 +27,7 @@ from .sources import Annotations, open_source
 
 DEV = "dev"
 FEWEST_TO_HOLD_OUT, HELD_OUT_EVERY = 30, 10  # records; fewer are all needed to learn from
-MOST_SAMPLED = 200  # pages that the starting model reads, for their keys and for tables that it gets wrong
-TABLE_MEASURES = ("exact_tables", "adjacency_f1", "kind_macro_f1", "parent_f1")
-
-
-def corrects_tables(truths: Sequence[AnnotatedPage], readings: Sequence[Record]) -> bool:
-    scores = metric.score(readings, [replace(truth, key_values=None) for truth in truths], with_teds=False)
-    return any(scores.get(measure, 1) < 1 for measure in TABLE_MEASURES)
+MOST_SAMPLED = 200  # pages that the starting model reads for their keys
 
 
 def holding_out(examples: Iterable[Example], held: list[Example]) -> Iterator[Example]:
@@ -99,32 +92,31 @@ def fine_tune(
     check_label_names(labels := [labels] if isinstance(labels, str) else list(labels))
     if not 0 <= replay < 1 or (steps is not None and steps < 1):
         raise InputError("replay must be from 0 to below 1, and steps at least 1")
-    source, pipeline = open_source(annotations, output).renaming(rename), load_pipeline(model, None)
+    source, pipeline = open_source(annotations).renaming(rename), load_pipeline(model, None)
     config = pipeline.model.config
     report = report if not process_rank() else lambda _: None
-    own, scored = OwnSet(config.labels, labels), list[Example]()
+    own, scored = OwnSet(pipeline, labels, learns_tables=tables), list[Example]()
     examples: Iterable[Example] = read_examples(source, "train")
     if dev is not None or "dev" in source.splits:
-        listed = read_examples(source if dev is None else open_source(dev, output).renaming(rename), "dev")
-        scored += islice((example for example in listed if example.truths), MOST_SCORED)
+        scored += read_dev_set(source if dev is None else open_source(dev).renaming(rename))
     else:
         examples = holding_out(examples, scored)
     with shelf_folder(output) as shelves:
         shelf = Shelf(shelves / OWN, own.pages(examples))
-        for example in scored:
+        for example in checked_for_scoring([*scored, *own.first], NO_MAPPING):
             own.note_labels(example)
         new_labels = own.new_labels(source.name)
         sample = [shelf[index] for index in range(0, len(shelf), ceil(len(shelf) / MOST_SAMPLED))]
         readings = [predict(pipeline, [truth.page]) for truth in sample]
-        tables = corrects_tables(sample, readings) if tables is None else tables
-        recipe = fine_tuning_recipe(start, config, new_labels, len(shelf), steps, replay, tables)
+        recipe = fine_tuning_recipe(start, config, new_labels, len(shelf), steps, replay, bool(own.learns_tables))
         claim_folder(recipe, output, annotations=own.digest)
         for line in own.unread + ([] if process_rank() else own.report_unfound(output / "unfound.csv")):
             report(line)
         learnt = "fields and tables" if recipe.stages[0].tables else "fields, and leaving tables as they are"
         report(f"Learning {learnt}. Records: {own.documents}, pages: {len(shelf)}, dev records: {len(scored)}")
-        pairs = gather_pairs(sample, readings, new_labels)
-        keys = own.own_keys | {letters(pair.key) for group in pairs for pair in group if pair.label in new_labels}
+        own_labels = [label for label in (*config.labels, *new_labels) if own.taught[label] and label not in LABELS]
+        pairs = gather_pairs(sample, readings, own_labels)
+        keys = own.own_keys | {letters(pair.key) for group in pairs for pair in group if pair.label in own_labels}
         sets, dev_sets = {OWN: shelf}, {DEV: scored} if scored else {}
         run = Run(recipe, output, Content(own_pairs=pairs), sets, dev_sets, frozenset(keys - usual_keys()))
         folder = launch(run, processes)

@@ -15,8 +15,11 @@ PAGES_PER_STEP, LEAST_STEPS, EPOCHS = 10, 300, 10
 LONGEST_UNSAVED = 500  # steps
 ENCODER_RATE = 2e-4
 # Factors on that rate. New labels and keys start from nothing, in a few hundred steps.
-RATES = {"field_": 4.0, "role_": 3.0, "span_": 3.0, "key_value_": 3.0, "label_head": 12.0, "field_spellings": 25.0}
-RATES["label_head.2"] = 80.0  # its last layer, where a new tag must rise from far below O
+RATES = dict.fromkeys(("field_", "role_", "span_", "key_value_"), 3.0) | {
+    "field_spellings": 12.0,
+    "label_head": 10.0,
+    "label_head.2": 60.0,  # its last layer, where a new tag must rise from far below O
+}
 PAPER_RATE = 5e-5
 
 

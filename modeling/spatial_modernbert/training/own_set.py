@@ -10,11 +10,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..exports.csv_text import defused, rows_to_csv
+from ..inference.configuration_spatial_modernbert import LABELS
 from ..inference.page import InputError
+from ..inference.pipeline_table_extraction import TableExtractionPipeline
 from .annotated import AnnotatedPage
+from .evaluation import predict, score_mapped
 from .labels import check_label_names, unknown_label_error
-from .sets import Example
+from .sets import NO_MAPPING, Example
 
+TABLE_MEASURES = ("exact_tables", "adjacency_f1", "kind_macro_f1", "parent_f1", "title_accuracy")
+PAIR_KEYS = ("key_values", "fields", "line_items", "entities", "links")
 SHOWN_UNFOUND, FIRST_RECORDS = 5, 20
 
 
@@ -22,8 +27,9 @@ SHOWN_UNFOUND, FIRST_RECORDS = 5, 20
 class OwnSet:
     """What the records say, gathered as their pages pass."""
 
-    known_labels: Sequence[str]  # the model's
-    declared: list[str]  # its new ones
+    pipeline: TableExtractionPipeline  # of the model to start from
+    declared: list[str]  # its new labels
+    learns_tables: bool | None = None  # None until a record corrects a table
     documents: int = 0
     digest: str = ""  # of all that they teach
     first_with: dict[str, str] = field(default_factory=dict)  # for each label, the first record that has it
@@ -32,6 +38,23 @@ class OwnSet:
     unfound: list[tuple[str, str, str, str]] = field(default_factory=list)  # record, label, value, reason
     first: list[Example] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)
+
+    @property
+    def known_labels(self) -> Sequence[str]:
+        return self.pipeline.model.config.labels
+
+    def corrects_tables(self, example: Example) -> bool:
+        if not example.truths or (tables := example.record.get("tables")) is None:
+            return False
+        said = predict(self.pipeline, example.pages, join=any(len(table.get("regions", ())) > 1 for table in tables))
+        truth = {key: value for key, value in example.record.items() if key not in PAIR_KEYS}
+        try:
+            scores = score_mapped([said], [truth], NO_MAPPING, with_teds=False)
+        except InputError as error:
+            raise InputError(f"{example.name}: {error}") from error
+        titles = [[table.get("title") for table in own] for own in (tables, said["tables"])]
+        lost_title = all("title" in table for table in tables) and titles[0].count(None) != titles[1].count(None)
+        return lost_title or any(scores.get(measure, 1) < 1 for measure in TABLE_MEASURES)
 
     def note_labels(self, example: Example) -> None:
         if not isinstance(listed := example.record.get("new_labels", []), list):
@@ -44,6 +67,8 @@ class OwnSet:
     def pages(self, examples: Iterable[Example]) -> Iterator[AnnotatedPage]:
         for example in examples:
             self.note_labels(example)
+            if self.learns_tables is None and self.corrects_tables(example):
+                self.learns_tables = True
             self.documents += bool(example.truths)
             self.first += [example] * bool(example.truths and len(self.first) < FIRST_RECORDS)
             fields = example.record.get("fields") or {}
@@ -54,7 +79,7 @@ class OwnSet:
                     json.dumps([self.digest, truth.page.words, truth.truth]).encode()
                 ).hexdigest()
                 self.taught.update(truth.labels())
-                self.own_keys |= truth.keys(truth.labels() - {*self.known_labels})
+                self.own_keys |= truth.keys(truth.labels() - {*LABELS})
                 yield truth
 
     def new_labels(self, source: str) -> list[str]:

@@ -2,58 +2,14 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Mapping
 from itertools import product
 
-import numpy as np
-
-from ..inference.configuration_spatial_modernbert import LABELS
-from ..inference.page import InputError, Page, hull
+from ..inference.page import InputError, Page
 from .annotated import AnnotatedPage, Record, with_cells
-from .annotation_checks import check_span, page_of
-from .value_search import find_text, place_values
-
-
-def is_as_extracted(label: str, span: Record, page: Page) -> bool:
-    """Whether the model wrote it: an edit of its words or its name leaves its box or its label behind."""
-    box, own = span.get("bbox"), hull(page.boxes[span["words"]])
-    is_there = isinstance(box, list) and len(box) == 4 and np.allclose(box, own, atol=0.1 * page.text_height)
-    return is_there and span.get("label") == label and "confidence" in span
-
-
-def value_to_span(label: str, value: object, pages: Mapping[int, Page]) -> Record:
-    """For a field that is given as text alone."""
-    text = str(value.get("text") or "" if isinstance(value, dict) else value)
-    placed = place_values([page.upright() for page in pages.values()], {label: text})
-    found = [pair | {"page": number} for number, pairs in zip(pages, placed.pairs, strict=True) for pair in pairs]
-    if not found:
-        raise InputError(f"fields.{label} points at no word: {text!r:.60}: {placed.unfound.get(label, 'it is empty')}")
-    found.sort(key=lambda pair: pair["candidate"])
-    if found[0]["candidate"]:
-        choices = " or ".join(json.dumps({key: pair[key] for key in ("page", "words")}) for pair in found[:3])
-        raise InputError(f"fields.{label}: {text!r:.60} may be in more than one place. Give {choices} as its value")
-    return found[0]
-
-
-def pairs_with_fields(record: Record, pages: Mapping[int, Page]) -> list[Record]:
-    """`fields` only repeats the best of `key_values`, so an entry counts where someone has added or changed it."""
-    pairs = list(record.get("key_values") or ())
-    for label, span in (record.get("fields") or {}).items():
-        listed = [pair for pair in pairs if pair.get("label") == label]
-        if not (isinstance(span, dict) and "words" in span):
-            if any(pair.get("text") == (span.get("text") if isinstance(span, dict) else span) for pair in listed):
-                continue
-            span = value_to_span(label, span, pages)
-        check_span(f"fields.{label}", span, pages)
-        page = page_of(label, span, pages)
-        same = [pair for pair in pairs if page_of(label, pair, pages) is page and {*pair["words"]} & {*span["words"]}]
-        is_stale = "key_values" in record and is_as_extracted(label, span, page) and (label in LABELS or bool(listed))
-        if not is_stale and not any(pair in listed and {*pair["words"]} == {*span["words"]} for pair in same):
-            keys = {"key_words": same[0].get("key_words")} if same else {}
-            pairs = [pair | {"label": None} if pair in listed else pair for pair in pairs if pair not in same]
-            pairs.append(keys | span | {"label": label, "text": " ".join(page.words[word] for word in span["words"])})
-    return pairs
+from .annotation_checks import page_of
+from .corrected_pairs import is_derived
+from .value_search import find_text
 
 
 def places(cell: Record) -> set[tuple[int, ...]]:
@@ -83,7 +39,12 @@ def title_words(table: Record, part: Record, page: Page) -> Record:
     inside = {word for cell in part["cells"] for word in cell["words"]}
     top = page.boxes[[*inside], 1].min()
     found = [words for words in find_text(page, str(table["title"])) if inside.isdisjoint(words)]
-    return {"title_words": min(found, key=lambda words: abs(page.boxes[words, 3].max() - top))} if found else {}
+
+    def misfit(words: list[int]) -> tuple[bool, float]:
+        is_exact = [page.words[word] for word in words] == str(table["title"]).split()
+        return not is_exact, abs(page.boxes[words, 3].max() - top)
+
+    return {"title_words": min(found, key=misfit)} if found else {}
 
 
 def table_to_parts(table: Record, pages: Mapping[int, Page]) -> dict[int, Record]:
@@ -105,12 +66,6 @@ def by_page(spans: Iterable[Record], pages: Mapping[int, Page]) -> dict[int, lis
     for span in spans:
         groups.setdefault(page_of("a span", span, pages).number, []).append(span)
     return groups
-
-
-def without_derived(pairs: list[Record]) -> list[Record]:
-    """A currency that was read off the total has the total's words."""
-    others = {word for pair in pairs if pair.get("label") not in (None, "currency") for word in pair["words"]}
-    return [pair for pair in pairs if pair.get("label") != "currency" or not others.issuperset(pair["words"])]
 
 
 def parts_to_item(parts: list[Record]) -> Record:
@@ -137,7 +92,7 @@ def record_to_truths(record: Record, pages: Mapping[int, Page]) -> list[Annotate
         AnnotatedPage(
             page,
             None if tables is None else parts.get(number, []),
-            None if pairs is None else without_derived(paired.get(number, [])),
+            None if pairs is None else [pair for pair in paired.get(number, []) if not is_derived(pair, page)],
             None if pairs is None else items.get(number, []),
             record.get("document_type"),
             record.get("known_labels"),

@@ -25,11 +25,40 @@ def tidy(value: Any, key: str = "") -> Any:
     return int(value) if key in INDEX_KEYS and isinstance(value, float) and value.is_integer() else value
 
 
+def with_nulls_read(record: Record) -> Record:
+    """In a Document, someone has set them: to leave all pairs untaught, or to take a field or an item's part away."""
+    if "format_version" not in record:
+        return record
+    if record.get("key_values", []) is None:
+        return record | {"fields": None, "line_items": None}
+    changes: Record = {}
+    if gone := {label for label, span in (record.get("fields") or {}).items() if span is None}:
+        pairs = objects("key_values", record.get("key_values"))
+        changes["key_values"] = [pair | {"label": None} if pair.get("label") in gone else pair for _, pair in pairs]
+    if isinstance(items := record.get("line_items"), list):
+        changes["line_items"] = [
+            {name: part for name, part in item.items() if not isinstance(part, dict) or part.get("label", name)}
+            if isinstance(item, dict)
+            else item
+            for item in items
+        ]
+    return record | changes
+
+
+def check_part_labels(items: list[Record]) -> None:
+    for index, item in enumerate(items):
+        for name, part in item.items():
+            if isinstance(part, dict) and part.get("label", name) != name:
+                raise InputError(f"line_items[{index}].{name} has the label {part['label']!r}. Make the two agree")
+
+
 def plain_record(record: Record, renamed: Mapping[str, str]) -> Record:
     """With our keys, no null parts, line items as maps, and labels renamed. An empty name takes a label away."""
     if "format_version" in record:
         check_version(record)
-    record = with_our_keys(tidy(record))
+    record = with_our_keys(tidy(with_nulls_read(record)))
+    if not isinstance(record.get("known_labels", []), list):
+        raise InputError('"known_labels" must be a list of names')
     if not isinstance(record.get("fields", {}), dict):
         raise InputError(f'"fields" must be an object, not {record["fields"]!r:.40}')
     if record.get("document_type") not in (None, *DOCUMENT_TYPES):
@@ -55,6 +84,7 @@ def plain_record(record: Record, renamed: Mapping[str, str]) -> Record:
     if "tables" in record and renamed:
         changes["tables"] = [table | {"cells": spans("cells", table)} for table in record["tables"]]
     if "line_items" in record:
+        check_part_labels([item for item in record["line_items"] if isinstance(item, dict)])
         changes["line_items"] = list(map(by_label, record["line_items"]))
     if "fields" in record:
         changes["fields"] = by_label(record["fields"])

@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..inference.page import Array, InputError, Page
+from ..inference.page import Array, InputError, Page, centres
 from ..inference.reading import open_pages, page_indices, parse_pages
 from ..inference.words_reader import checked_boxes, record_as_given, tidied
 from .annotated import Record
 
+SLOPED_WORDS = 1000
 READER_KEYS = ("bold", "rules", "level", "text_source")  # of a page that our reader has tidied already
 
 
@@ -31,6 +32,18 @@ def checked_rules(rules: Any) -> Array:
     return checked_boxes(rules or [], len(rules or []))
 
 
+def levelled(page: Page) -> Page:
+    """By the slope between the words that follow one another on a line."""
+    middles, unit = centres(page.boxes), page.text_height
+    across, down = (middles[None, :SLOPED_WORDS] - middles[:SLOPED_WORDS, None]).transpose(2, 0, 1)
+    in_line = (across > 2 * unit) & (across < 10 * unit) & (np.abs(down) < 0.7 * unit)
+    slope = float(np.median(down[in_line] / across[in_line])) if in_line.any() else 0.0
+    turned = middles + slope * (middles - [page.width / 2, page.height / 2])[:, ::-1] * [1, -1]
+    halves = (page.boxes[:, 2:] - page.boxes[:, :2]) / 2
+    halves[:, 1] = np.maximum(halves[:, 1] - abs(slope) * halves[:, 0], halves[:, 1] / 2)
+    return replace(page, boxes=np.hstack([turned - halves, turned + halves]))
+
+
 def stored_page(number: int, record: Record) -> Page:
     if "words" not in record and "text_source" in record:
         raise InputError("its pages have no words. Extract the document again with --words")
@@ -44,6 +57,8 @@ def stored_page(number: int, record: Record) -> Page:
     if level := record.get("level"):
         boxes = checked_boxes(level["boxes"], len(page.words))
         page = replace(page, level=replace(page, boxes=boxes, rules=checked_rules(level.get("rules"))))
+    elif record.get("text_source") == "ocr" and not page.angles.any():  # as releases before 0.4 wrote a scan
+        page = replace(page, level=levelled(page))
     return page
 
 

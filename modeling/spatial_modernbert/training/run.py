@@ -19,7 +19,8 @@ from ..loading import no_progress_bars
 from .attention import ATTENTION
 from .backbone import start_model, take_weights
 from .batches import Batches
-from .evaluation import headlines, score_examples
+from .evaluation import checked_for_scoring, headlines, score_examples
+from .field_sets import SetMapping
 from .generator import Content
 from .labels import with_known_labels
 from .learning_parts import choose_what_learns, learnt_weights, mix_back
@@ -28,7 +29,7 @@ from .run_folder import claim_folder, shelf_folder
 from .saving import save_checkpoint
 from .sets import NO_MAPPING, Example, read_examples
 from .shelf import Shelf
-from .sources import open_source
+from .sources import Source, open_source
 from .trainer import StageTrainer, last_whole_checkpoint, stage_arguments
 
 MOST_SCORED = 100  # records of a set, during training
@@ -117,6 +118,10 @@ def shelve_set(recipe: Recipe, name: str, folder: Path, labels: Sequence[str], p
     return shelf
 
 
+def read_dev_set(source: Source, mapping: SetMapping = NO_MAPPING) -> list[Example]:
+    return list(islice(checked_for_scoring(read_examples(source, "dev", mapping), mapping), MOST_SCORED))
+
+
 def train(recipe: Recipe, output: Path, data: Path | None = None, processes: int = 1) -> Path:
     """Train every stage, and return the folder of the finished model. The same call resumes an interrupted run."""
     if recipe.sets and data is None:
@@ -133,7 +138,7 @@ def train(recipe: Recipe, output: Path, data: Path | None = None, processes: int
             for number, name in enumerate(dict.fromkeys(name for stage in recipe.stages for name in stage.real_sets))
         }
         dev_sets = {
-            name: list(islice(read_examples(source, "dev", recipe.mappings.get(name, NO_MAPPING)), MOST_SCORED))
+            name: read_dev_set(source, recipe.mappings.get(name, NO_MAPPING))
             for name, source in sources.items()
             if name in scored and "dev" in source.splits
         }

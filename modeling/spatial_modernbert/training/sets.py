@@ -8,12 +8,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..inference.decode_fields import FIELDS_ONLY
 from ..inference.page import InputError, Page
 from ..metric.word_matching import match_boxes
 from .annotated import UNIT_NOTE, AnnotatedPage, Record
-from .annotation_checks import check_spans, objects
+from .annotation_checks import check_spans, has_placed_items, objects
+from .corrected_pairs import with_corrections_settled
 from .field_sets import SetMapping, entities_to_pairs, with_our_labels
-from .placed_spans import pairs_with_fields, record_to_truths
+from .placed_spans import record_to_truths
 from .plain_records import has_values_only, plain_record
 from .record_pages import read_pages, stored_pages
 from .sources import Annotations, Entry, open_source
@@ -46,6 +48,29 @@ def naming(entry: Entry) -> Iterator[None]:
         raise InputError(f"{entry.name}: {error}") from error
     except (TypeError, AttributeError, KeyError, ValueError) as error:  # JSON of a shape that no check foresaw
         raise InputError(f"{entry.name}: it is not a valid annotation: {error!r}") from error
+
+
+def as_reference(record: Record) -> Record:
+    """A plain record as it is taught and scored: with whatever was corrected in `fields` among its `key_values`."""
+    if has_values_only(record) or "entities" in record or record.keys().isdisjoint(("key_values", "fields")):
+        return record
+    stored = {page.number: page for page in stored_pages(record)}
+    check_spans(record | {"tables": None}, stored)
+    known = {} if "key_values" in record else {"known_labels": [*record["fields"]]}
+    return known | with_corrections_settled(record, stored)
+
+
+def with_all_pairs(record: Record) -> Record:
+    """Pairs say nothing of line items that are not annotated, nor items of pairs."""
+    items = record.get("line_items") if has_placed_items(record) else None
+    if "entities" in record:
+        return record | {"key_values": entities_to_pairs(record), "line_items": items or []}
+    if items and "key_values" not in record:
+        return {"known_labels": sorted(set().union(*items))} | record | {"key_values": []}
+    if items is None and record.get("key_values"):
+        labels = FIELDS_ONLY.union(pair["label"] for pair in record["key_values"] if pair.get("label"))
+        return {"known_labels": sorted(labels)} | record
+    return record
 
 
 def onto(truth: AnnotatedPage, page: Page) -> AnnotatedPage:
@@ -82,13 +107,8 @@ def entry_to_example(entry: Entry, mapping: SetMapping = NO_MAPPING) -> Example:
         else:
             stored = {page.number: page for page in stored_pages(record)}
             check_spans(record, stored)
-            if "entities" in record:
-                placed = record | {"key_values": entities_to_pairs(record), "line_items": []}
-            elif is_values or record.keys().isdisjoint(("key_values", "fields")):
-                placed = record
-            else:
-                known = {} if "key_values" in record else {"known_labels": [*record["fields"]]}
-                placed = record = known | record | {"key_values": pairs_with_fields(record, stored), "fields": None}
+            record = as_reference(record)
+            placed = with_all_pairs(record)
             pages = read_pages(record, entry.folder)
             truths = list(map(onto, record_to_truths(placed, stored), pages))
         truths = [truth for truth in truths if truth.page.words]

@@ -17,14 +17,12 @@ from ..inference.document_json import json_values
 from ..inference.page import InputError
 from .annotated import Record
 from .dataset_rows import dataset_to_records, is_dataset, open_dataset
+from .source_folders import PARQUET, SPLIT_NAMES, SUFFIXES, WHOLE, split_files
 from .value_sheets import SHEET_SUFFIXES, read_sheet
 
 Annotations = Any  # a path, a Hub dataset's name, a `datasets` dataset, or a list of records or Documents
 
-WHOLE = ""  # the one split of a source that has none
-SPLIT_NAMES = {"train": "train", "dev": "dev", "validation": "dev", "valid": "dev", "val": "dev", "test": "test"}
-JSON_SUFFIXES = (".json", ".jsonl", ".jsonl.gz")
-DATASET_MARKS = ("dataset_dict.json", "dataset_info.json")
+SAVED_DATASET = ("dataset_dict.json", "state.json")
 HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
@@ -81,18 +79,10 @@ def files_to_entries(paths: Iterable[Path]) -> Iterator[Entry]:
     for path in paths:
         if path.suffix.lower() in SHEET_SUFFIXES:
             yield from (Entry(f"{path}, {record['id']}", Path(), record) for record in read_sheet(path))
+        elif path.suffix.lower() == PARQUET:
+            yield from records_to_entries(path, path.parent, dataset_to_records(open_dataset(str(path)), str(path)))
         else:
             yield from records_to_entries(path, path.parent, json_records(path))
-
-
-def files_below(folder: Path, suffixes: Iterable[str]) -> list[Path]:
-    return [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.name.lower().endswith(tuple(suffixes))
-        and path.is_file()
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    ]
 
 
 def dataset_to_source(name: str, folder: Path, dataset: Any) -> Source:
@@ -106,31 +96,15 @@ def dataset_to_source(name: str, folder: Path, dataset: Any) -> Source:
     return Source(name, {SPLIT_NAMES.get(split, split): partial(read, split) for split in splits})
 
 
-def folder_to_source(folder: Path, leaving_out: Path | None) -> Source:
-    if any((folder / mark).is_file() for mark in DATASET_MARKS) or files_below(folder, [".parquet"]):
-        if beside := files_below(folder, [".jsonl", ".jsonl.gz"]):
-            raise InputError(f"{folder}: it holds both a dataset and {beside[0].name}. Name the file that is meant")
+def folder_to_source(folder: Path) -> Source:
+    if any((folder / mark).is_file() for mark in SAVED_DATASET):
         return dataset_to_source(str(folder), folder, open_dataset(str(folder)))
-    splits: dict[str, list[Path]] = {}
-    is_set = any((folder / f"{split}.jsonl.gz").is_file() for split in SPLIT_NAMES)
-    for path in files_below(folder, JSON_SUFFIXES):
-        if not (leaving_out and path.resolve().is_relative_to(leaving_out.resolve())):
-            top, *below = path.relative_to(folder).parts
-            stem = top if below else re.sub(r"\.json(l|l\.gz)?$", "", top)
-            is_split = stem in SPLIT_NAMES or (is_set and top.endswith(".jsonl.gz"))
-            splits.setdefault(SPLIT_NAMES.get(stem, stem) if is_split else WHOLE, []).append(path)
-    if not splits:
-        sheets = "".join(f". To use {path.name}, name that file" for path in files_below(folder, SHEET_SUFFIXES)[:1])
-        raise InputError(f"{folder}: it holds no annotations: no {', '.join(JSON_SUFFIXES)} or .parquet file{sheets}")
-    if splits.keys().isdisjoint(SPLIT_NAMES):
-        splits = {WHOLE: sorted(path for paths in splits.values() for path in paths)}
-    elif (others := splits.pop(WHOLE, [])) and not is_set:  # a set may keep other files beside its splits
-        splits["train"] = splits.get("train", []) + others
-    return Source(str(folder), {split: partial(files_to_entries, paths) for split, paths in splits.items()})
+    return Source(
+        str(folder), {split: partial(files_to_entries, paths) for split, paths in split_files(folder).items()}
+    )
 
 
-def open_source(annotations: Annotations, leaving_out: Path | None = None) -> Source:
-    """`leaving_out` is a folder whose files are no annotations, such as that of the run."""
+def open_source(annotations: Annotations) -> Source:
     if isinstance(annotations, Source):
         return annotations
     if is_dataset(annotations):
@@ -140,16 +114,13 @@ def open_source(annotations: Annotations, leaving_out: Path | None = None) -> So
         return Source("the list", {WHOLE: partial(records_to_entries, "the list", Path(), records)})
     path = Path(annotations)
     if path.is_dir():
-        return folder_to_source(path, leaving_out)
-    if path.is_file() and path.suffix.lower() != ".parquet":
-        if not path.name.lower().endswith((*JSON_SUFFIXES, *SHEET_SUFFIXES)):
-            kinds = ", ".join([*JSON_SUFFIXES, ".parquet", *SHEET_SUFFIXES])
-            raise InputError(f"{path}: annotations are a folder, or a file of these kinds: {kinds}")
+        return folder_to_source(path)
+    if path.is_file():
+        if not path.name.lower().endswith(kinds := (*SUFFIXES, *SHEET_SUFFIXES)):
+            raise InputError(f"{path}: annotations are a folder, or a file of these kinds: {', '.join(kinds)}")
         return Source(str(path), {WHOLE: partial(files_to_entries, [path])})
-    if path.is_file() or (
-        isinstance(annotations, str) and HUB_NAME.fullmatch(annotations) and not path.parent.exists()
-    ):
-        return dataset_to_source(str(path), path.parent, open_dataset(os.fspath(annotations)))
+    if isinstance(annotations, str) and HUB_NAME.fullmatch(annotations) and not path.parent.exists():
+        return dataset_to_source(annotations, Path(), open_dataset(annotations))
     raise InputError(f"{path}: there is no such file or folder")
 
 
