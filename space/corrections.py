@@ -119,8 +119,6 @@ class TypeChange(BaseModel):
         # As in a fine-tune's result, a kind of document with labels of its own may have ours beside them.
         if self.document_type == OTHER and all(span.label in (None, *LABELS) for span in document.spans()):
             drop_business_labels(document)
-            for cell in (cell for table in document.tables for own in table.regions for cell in own.merged or ()):
-                cell.label = None
             document.key_values = [pair for pair in document.key_values if pair.key]
             draft.notes.append("A document of this type has no fields or line items, unless it has labels of your own.")
 
