@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 
 from .decode_fields import ROW_SUMS
 from .document import KeyValue, Span
@@ -15,6 +16,7 @@ from .join_words import MAYBE_CARRIED, TOTAL, plain
 from .line_items import is_line_item
 from .page_fields import PageResult
 from .values import NUMBER_LABELS
+from .writing_systems import unwrapped
 
 
 class TableItems:
@@ -81,7 +83,7 @@ class TableItems:
             span = item.get(self.columns[placed.cell.col].label or "") if placed in self.tails else None
             # A span that was made from the whole cell has the tail already.
             if span and span.label not in NUMBER_LABELS and span.text != placed.cell.text:
-                item[span.label or ""] = replace(span, text=" ".join([span.text, *self.tails[placed]]))
+                item[span.label or ""] = replace(span, text=reduce(unwrapped, self.tails[placed], span.text))
 
     def items(self) -> list[Item]:
         """A row that the model missed is an item if it has what nearly all items have, and is none of the totals."""

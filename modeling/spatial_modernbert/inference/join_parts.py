@@ -16,6 +16,7 @@ from .layout import Layout
 from .page import Page, hull
 from .page_fields import PageResult
 from .page_tables import rounded
+from .writing_systems import words_to_text
 
 SUM, DAY = re.compile(r"\d[.,]\d\d\W?$"), re.compile(r"\d+[./-]\w+[./-]\d*")
 SAMPLE = 16  # cells that say what a column holds
@@ -161,7 +162,7 @@ class Sheet:
         return self.layout.phrases.tolist()
 
     def text(self, words: Iterable[int]) -> str:
-        return " ".join(self.page.words[word] for word in words)
+        return words_to_text(list(words), self.page)
 
     def is_bold(self, words: Sequence[int]) -> bool:
         return self.page.bold is not None and bool(self.page.bold[words[0]])

@@ -11,6 +11,7 @@ from .join_grid import into_columns, joint_reference
 from .join_parts import Lane, Part, Placed, Row
 from .join_trees import carry_captions, carry_tree, fold_repeated_section
 from .join_words import DATE, FIGURE, TEXT
+from .writing_systems import unwrapped
 
 UNFINISHED = re.compile(r"(?:[,&/(-]|\b(?:and|or|of|for|to|in|the|und|der|für|et|de|du|des|en|van|y|e|di))$")
 ENUMERATOR = re.compile(r"\(?(?:\d{1,2}|[a-z]|[ivx]{1,4})\) \w")
@@ -21,7 +22,7 @@ LOOK_BACK = 200  # rows that show a table's habits
 def merge(host: Placed, guest: Placed) -> None:
     """On one page the two become one cell. From a later page, the guest adds its text and keeps its own box."""
     own, other = host.cell, guest.cell
-    own.text, own.confidence = f"{own.text} {other.text}", min(own.confidence, other.confidence)
+    own.text, own.confidence = unwrapped(own.text, other.text), min(own.confidence, other.confidence)
     guest.host = host
     if own.page == other.page:
         own.words = [*(own.words or ()), *(other.words or ())]

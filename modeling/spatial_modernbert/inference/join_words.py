@@ -97,4 +97,4 @@ def unsigned_digits(text: str) -> int:
 
 
 def signed_digits(text: str) -> int:
-    return unsigned_digits(text) * (-1 if re.search(r"[-(]", fold_glyphs(text)) else 1)
+    return unsigned_digits(text) * (-1 if re.search(r"[-(△]", fold_glyphs(text)) else 1)

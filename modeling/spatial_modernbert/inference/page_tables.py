@@ -11,9 +11,11 @@ from .document import Cell, Region, Table
 from .grid import FoundTable, best_header_end, words_of
 from .layout import Layout, page_to_layout
 from .page import Array, Page, hull
+from .right_to_left import with_phrases_as_read
 from .row_roles import kinds_to_roles
 from .table_titles import tables_to_headings
 from .table_units import set_units
+from .writing_systems import words_to_text
 
 
 def rounded(values: Any, page: Page) -> list[Any]:
@@ -21,10 +23,10 @@ def rounded(values: Any, page: Page) -> list[Any]:
     return np.round(values, 5 - int(np.ceil(np.log10(max(page.width, page.height, 1e-9))))).tolist()
 
 
-def in_reading_order(words: list[int], page: Page, ranks: Array) -> list[int]:
-    angles = page.angles[words]
-    if len(words) > 1 and angles.all():
-        return [words[index] for index in page_to_layout(page.select(np.array(words)).upright()).order]
+def in_reading_order(words: list[int], page: Page, upright: Page, ranks: Array) -> list[int]:
+    if len(words) > 1 and upright.angles[words].all():
+        alone = with_phrases_as_read(page.select(np.array(words)).upright())
+        return [words[index] for index in page_to_layout(alone).order]
     return sorted(words, key=ranks.__getitem__)
 
 
@@ -38,7 +40,7 @@ def found_to_table(found: FoundTable, in_header: Array, page: Page, upright: Pag
     cells, kinds = [], [cell.kind for cell in found]
     captions = governing_captions(kinds, [cell.rows for cell in found], [cell.cols for cell in found])
     for cell, caption in zip(found, captions, strict=True):
-        words = in_reading_order(cell.words, upright, ranks)
+        words = in_reading_order(cell.words, page, upright, ranks)
         cells.append(
             Cell(
                 row=cell.rows.start,
@@ -48,7 +50,7 @@ def found_to_table(found: FoundTable, in_header: Array, page: Page, upright: Pag
                 kind=cell.kind,
                 parent=cell.parent,
                 caption=caption,
-                text=" ".join(page.words[word] for word in words),
+                text=words_to_text(words, page),
                 page=page.number,
                 bbox=rounded(hull(page.boxes[words]), page),
                 confidence=round(cell.confidence, 3),

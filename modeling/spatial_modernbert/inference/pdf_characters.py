@@ -12,7 +12,9 @@ from scipy.spatial import KDTree
 
 from .leaders import LEADER
 from .page import MAX_WORDS, Array, InputError, centres
+from .pdf_seen_order import as_seen
 from .pdfium_api import raw
+from .writing_systems import RIGHT_TO_LEFT
 
 MAX_CHARACTERS = 25 * MAX_WORDS
 LINE_END_HYPHENS = (0x02, 0xFFFE)  # PDFium's marks for a hyphen that ends a line
@@ -22,7 +24,7 @@ INVISIBLE = "\u200b\ufeff\u2060"
 
 @dataclass(frozen=True)
 class Characters:
-    """The visible characters of a page that is still open."""
+    """The visible characters of a page that is still open. Hebrew and Arabic ones too go from left to right."""
 
     text_page: Any
     text: str
@@ -68,7 +70,11 @@ def read_characters(text_page: Any) -> Characters:
     for position in np.flatnonzero(spaces).tolist():
         if raw.FPDFText_IsGenerated(text_page, indices[position] - 1) == 1:
             spaces[position] = INVENTED_SPACE
-    return Characters(text_page, "".join([text[i] for i in indices]), np.array(indices, int), boxes, spaces)
+    visible, numbers = "".join([text[i] for i in indices]), np.array(indices, int)
+    if RIGHT_TO_LEFT.search(visible):
+        visible, positions, boxes, spaced = as_seen(text_page, visible, numbers, boxes, spaces != NO_SPACE)
+        numbers, spaces = numbers[positions], spaced * np.maximum(spaces[positions], INVENTED_SPACE)
+    return Characters(text_page, visible, numbers, boxes, spaces)
 
 
 def find_word_starts(characters: Characters) -> Array:

@@ -11,6 +11,7 @@ from .page import Array, Page, hull
 from .page_tables import rounded
 from .value_dates import TIME
 from .values import DATE_LABELS, NUMBER_LABELS, find_date, find_number
+from .writing_systems import words_to_text
 
 GLUED_KEY = re.compile(
     r"(?:[^\W\d_][^\d:\s]{0,40}+(?::(?!//))|(?i:n[°º]|n[or]\.(?=\d))|[^\W\d_]{0,20}#|:){1,3} ?(?=\S)"
@@ -76,7 +77,7 @@ class SpanWriter:
         return int(self.ranks[found.words].min())
 
     def text(self, words: list[int]) -> str:
-        return " ".join(self.page.words[word] for word in self.ordered(words))
+        return words_to_text(self.ordered(words), self.page)
 
     def box(self, words: list[int]) -> list[float]:
         return rounded(hull(self.page.boxes[words]), self.page)

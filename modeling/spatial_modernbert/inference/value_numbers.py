@@ -22,7 +22,7 @@ CURRENCY = (
 SIDE = rf"(?<!{LETTER})(?i:cr|dr|db)(?!{LETTER})\.?"
 SCALE = rf"(?i:[kmbt]|m[mn]|mio|mrd|mln|[bt]n|(?:[mb]|tr)illions?|thousands?|tsd|lakhs?|crores?|teur)(?!{LETTER})\.?"
 DIGITS = r"\d++(?:[.,']\d++| \d{3}(?!\d))*+"
-LEAD = rf"(?:{CURRENCY}|{SIDE}|[-+(@*% ])"
+LEAD = rf"(?:{CURRENCY}|{SIDE}|[-+△(@*% ])"
 NO_CENTS = r"(?:[.,]--?|/[-=])"
 MINUS = rf"-(?= ?{CURRENCY}|(?! ?{LETTER}))"  # the dash of "2-pack" or "10-K" is a hyphen
 TAIL = rf"(?:{CURRENCY}|{SIDE}|\({SIDE}\)|{MINUS}|[+)%*# ])"
@@ -30,7 +30,7 @@ FIGURE = re.compile(
     rf"(?P<lead>{LEAD}*+)(?P<digits>\.?{DIGITS}){NO_CENTS}?(?P<tail>{TAIL}*+)"
     r"(?:[(\[][1-9a-z][)\]],? ?)*(?P<suffix>.*)"
 )
-GLUED_LEAD = re.compile(rf"(?:(?:{CURRENCY}|{SIDE}|(?<!-)-(?!-)|[+(]) ?){{1,4}}\.?\Z|(?<![\w.])\.\Z")
+GLUED_LEAD = re.compile(rf"(?:(?:{CURRENCY}|{SIDE}|(?<!-)-(?!-)|[+△(]) ?){{1,4}}\.?\Z|(?<![\w.])\.\Z")
 GLUED_TAIL = re.compile(
     rf"{NO_CENTS}?(?: ?(?:{CURRENCY}|{SIDE}|\({SIDE}\)|{SCALE}|[SHCD]\b|{MINUS}(?![-\d])|[)%])){{0,4}}"
 )
@@ -49,7 +49,7 @@ class Figure:
     readings: dict[str, Decimal]
     """The magnitude under each decimal mark that fits the digits."""
     sign: str
-    """Every sign that is printed, of "-", "+", "(" and ")"."""
+    """Every sign that is printed, of "-", "+", "△", "(" and ")"."""
     side: str | None
     """"CR" or "DR"."""
     currency: str | None
@@ -81,7 +81,7 @@ def text_to_figure(text: str) -> Figure | None:
     return Figure(
         digits=match["digits"],
         readings=readings,
-        sign=re.sub(rf"\({SIDE}\)|[^-+()]", "", around),
+        sign=re.sub(rf"\({SIDE}\)|[^-+△()]", "", around),
         side=("CR" if side[0][0] in "Cc" else "DR") if side else None,
         currency=currency[0] if currency else None,
         is_percent="%" in around,
