@@ -18,16 +18,14 @@ from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from peer_runner import pymupdf4llm_json
+
 Job = dict[str, list[int]]  # file to page numbers
 
 
 def make_extractor(interface: str, model_folder: str) -> Callable[[str, list[int]], Any]:
     if interface == "pymupdf4llm":
-        import pymupdf4llm
-
-        return lambda file, pages: pymupdf4llm.to_json(
-            file, pages=[page - 1 for page in pages], use_ocr=False, table_output="html"
-        )
+        return pymupdf4llm_json
     if interface == "pipeline":
         from transformers import pipeline
 
