@@ -156,6 +156,4 @@ def make_corrections(draft: Draft, corrections: Sequence[Correction]) -> None:
         correction.make(draft)
         draft.tidy()
     refill_values(draft)
-    for table in document.tables:
-        table.confidence = min(cell.confidence for cell in table.cells)
     document.checks = run_checks(document)

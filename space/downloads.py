@@ -35,7 +35,7 @@ def without_words(document: Document) -> Document:
     copy: Document = pickle.loads(pickle.dumps(document))
     drop_word_indices(copy)
     for page in copy.pages:
-        page.words = page.boxes = page.angles = page.bold = page.rules = page.level = None
+        page.words = page.boxes = page.angles = page.bold = page.looks = page.rules = page.level = None
     return copy
 
 

@@ -65,7 +65,12 @@ function drawTable(table, number, wanted) {
     "article",
     {},
     h("h3", {}, table.title ?? `Table ${number + 1}`),
-    h("p.about", {}, [table.place, table.units].filter(Boolean).join(" · ")),
+    h(
+      "p.about",
+      {},
+      [table.place, table.units].filter(Boolean).join(" · "),
+      table.unsure && h("span.doubt", {}, ` · Check its rows and columns (confidence ${table.confidence.toFixed(2)})`),
+    ),
     windowed(viewOf(number), roles.length - headerRows, wantedRow, pageOf, (start, end) =>
       h(
         "table.grid",

@@ -56,6 +56,8 @@ def table_view(table: Table, number: int, failed: Mapping[Any, str]) -> View:
     return {
         "title": table.title,
         "units": units_note(table),
+        "confidence": table.confidence,
+        "unsure": table.confidence < UNSURE,
         "place": table_place(table, number + 1).capitalize(),
         "regions": list(map(region_view, table.regions)),
         "roles": table.row_roles,

@@ -1,18 +1,23 @@
 import gzip
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 import torch
 from safetensors.torch import load_file
 
+from samples import ORDER_ROWS, rows_to_words
 from spatial_modernbert import InputError, load, read_annotations
+from spatial_modernbert.training import optimizer
 from spatial_modernbert.training.augmentation import Augmentation
 from spatial_modernbert.training.batches import Batches
 from spatial_modernbert.training.generator import Content, draw_pdf, generate_page
+from spatial_modernbert.training.hard_pages import with_hard_pages_repeated
 from spatial_modernbert.training.learning_parts import learnt_weights, mix_back
 from spatial_modernbert.training.optimizer import MuonWithAdamW
 from spatial_modernbert.training.recipe import read_recipe
+from spatial_modernbert.training.shelf import Shelf
 from test_cli import run
 
 TINY = "hidden_size = 132, intermediate_size = 64, num_hidden_layers = 1, num_attention_heads = 2"
@@ -193,3 +198,35 @@ def test_a_bad_recipe_is_refused(tmp_path, text, cause):
     (tmp_path / "recipe.toml").write_text(text)
     with pytest.raises(InputError, match=cause):
         read_recipe(tmp_path / "recipe.toml")
+
+
+def test_pages_that_the_model_reads_wrongly_are_drawn_more_often(shipped, tmp_path):
+    (right,) = read_annotations([shipped.extract(rows_to_words(ORDER_ROWS), words=True)])
+    wrong = replace(right, tables=[{"cells": right.tables[0]["cells"][:-1]}])
+    pages = Shelf(tmp_path / "shelf", [right, wrong, replace(right, tables=None)])
+    longer = with_hard_pages_repeated(shipped.model, shipped.processor, pages, 3)
+    assert (len(pages), list(longer.starts)) == (3, [pages.starts[index] for index in (0, 1, 2, 1, 1)])
+
+
+def test_a_stage_can_end_with_the_mean_of_its_last_checkpoints(data, tiny_backbone):
+    recipe = write_recipe(data, tiny_backbone, "compact", "adamw", 4)
+    recipe.write_text(recipe.read_text() + "average = 2\nhard_pages = { pages = 2 }")
+    assert run("train", recipe, "--data", data, "--output", data / "run").exit_code == 0
+    first, last = (
+        load_file(data / f"run/stage-1/checkpoint-{step}/model.safetensors")["box_head.bias"] for step in (2, 4)
+    )
+    mean = load_file(data / "run/model/layers.safetensors")["box_head.bias"].float()
+    assert torch.allclose(mean, (first + last) / 2, atol=2e-5) and not torch.allclose(mean, last, atol=2e-5)
+
+
+@pytest.mark.parametrize("shape", [(128, 160), (160, 128)])
+def test_muon_in_fp32_steps_as_pytorchs_own_does(monkeypatch, shape):
+    monkeypatch.setattr(optimizer, "has_fast_bf16", lambda: False)
+    gradients, ends = torch.randn(2, *shape, generator=torch.Generator().manual_seed(0)), []
+    for kind in (optimizer.Muon, torch.optim.Muon):
+        weight = torch.nn.Parameter(torch.ones(shape))
+        stepper = kind([weight], 0.1, weight_decay=0.1, adjust_lr_fn="match_rms_adamw")
+        for weight.grad in gradients:
+            stepper.step()
+        ends.append(weight.detach() - 1)
+    assert (ends[0] - ends[1]).norm() < 0.03 * ends[1].norm()

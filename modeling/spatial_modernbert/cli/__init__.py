@@ -2,6 +2,7 @@
 
 import typer
 
+from .calibrate import calibrate
 from .convert import convert
 from .demo import demo
 from .evaluate import evaluate
@@ -17,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (extract, demo, evaluate, train, label, convert, publish):
+for command in (extract, demo, evaluate, train, calibrate, label, convert, publish):
     app.command()(command)
 
 

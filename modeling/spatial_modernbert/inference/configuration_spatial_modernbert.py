@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .processing_spatial_modernbert import SpatialModernBertProcessor  # noqa: F401
 
 FORMAT_VERSION = 4  # the newest that this release reads
-USUAL_FORMAT = 3  # earlier releases read every model but those with field spellings or other spatial tables
+USUAL_FORMAT = 3  # earlier releases read every model but those with looks, field spellings or other tables
 DOCUMENT_TYPES = ["invoice", "credit_note", "purchase_order", "receipt", "bank_statement", "other"]
 FIELD_LABELS = """
     invoice_number invoice_date due_date po_number po_date delivery_date payment_terms payment_reference currency
@@ -46,6 +46,7 @@ PRESETS: dict[str, dict[str, Any]] = {
         "positions": "words",
         "link_size": 64,
         "spelling_size": 64,
+        "looks": True,
         "field_layers": 2,
         "cell_size": 96,
         "document_types": DOCUMENT_TYPES,
@@ -68,6 +69,7 @@ class SpatialModernBertConfig(ModernBertConfig):
         sinusoidal_start: whether those tables start as the Transformer's sines and cosines, and not as noise.
         link_size: width of each link head, or 0 for none. Without link heads, tables are decoded from the tags.
         spelling_size: width of the embeddings of a word's spelling. With 0, neither it nor arithmetic clues are read.
+        looks: whether it reads a word's slant and shading, and the order in which a PDF draws its words.
         field_layers: further layers that only the field heads read. Without them, fields are decoded from the tags.
         field_spellings: whether those layers have their own embeddings of spelling, where a fine-tune learns keys.
         cell_size: width of the heads for cell kinds and parents. With 0 there are none, and none for titles.
@@ -75,7 +77,8 @@ class SpatialModernBertConfig(ModernBertConfig):
         labels: the classes of the label head, each tagged in B-I-IB.
         learnt_heads: the heads that training has reached, of "label", "column", "row", "links", "key_value",
             "document_type" and "cells".
-        learnt_inputs: the optional inputs that training has shown, of "rules" and "bold".
+        learnt_inputs: the optional inputs that training has shown, of "rules", "bold" and "looks".
+        calibration: for "tables" and "fields", the weights that turn the signs of `confidence.py` into a chance.
         tag_loss_weight: scales the weighted sum of the label, column, row and title losses.
     """
 
@@ -90,6 +93,7 @@ class SpatialModernBertConfig(ModernBertConfig):
     sinusoidal_start: bool = False
     link_size: int = 0
     spelling_size: int = 0
+    looks: bool = False
     field_layers: int = 0
     field_spellings: bool = False
     cell_size: int = 0
@@ -97,6 +101,7 @@ class SpatialModernBertConfig(ModernBertConfig):
     labels: list[str] | None = None
     learnt_heads: list[str] | None = None
     learnt_inputs: list[str] | None = None
+    calibration: dict[str, dict[str, float]] | None = None
     label_loss_weight: float = 0.3
     column_loss_weight: float = 0.6
     row_loss_weight: float = 0.1
@@ -121,19 +126,20 @@ class SpatialModernBertConfig(ModernBertConfig):
             raise ValueError(f'positions must be "tokens" or "words", not {self.positions!r}')
         if self.field_spellings and not (self.link_size and self.field_layers and self.spelling_size):
             raise ValueError("field_spellings needs link_size, field_layers and spelling_size.")
-        if self.field_spellings or self.x_embedding_size or not self.width_and_height:
+        if self.looks or self.field_spellings or self.x_embedding_size or not self.width_and_height:
             self.format_version = FORMAT_VERSION
         if self.positions == "words":
             if self.x_embedding_size or self.sinusoidal_start or not self.width_and_height:
                 raise ValueError('width_and_height, x_embedding_size and sinusoidal_start need positions="tokens".')
             self.layer_types = ["full_attention"] * self.num_hidden_layers
-        elif self.link_size or self.spelling_size:
-            raise ValueError('Link heads and spellings are of words, so link_size needs positions="words".')
+        elif self.link_size or self.spelling_size or self.looks:
+            raise ValueError('Link heads, spellings and looks are of words, so link_size needs positions="words".')
         if not self.link_size:
             self.field_layers = 0
         self.document_types = list(self.document_types or [])
         self.labels = list(LABELS if self.labels is None else self.labels)
         self.learnt_heads, self.learnt_inputs = list(self.learnt_heads or []), list(self.learnt_inputs or [])
+        self.calibration = dict(self.calibration or {})
         # Every saved config names its code, so that any saved model is a repo that loads as a pipeline.
         kwargs["auto_map"] = dict(REMOTE_CLASSES)
         kwargs["custom_pipelines"] = {TASK: {"impl": PIPELINE, "pt": ["AutoModel"]}}

@@ -15,7 +15,7 @@ FORMAT_VERSION = 1
 UNNAMED = "the input"
 SUM_ROLES = ("total", "carried")  # of rows that repeat the figures of others
 # Left out of the JSON where null.
-OPTIONAL_KEYS = frozenset(["words", "key_words", "boxes", "angles", "bold", "rules", "level", "merged"])
+OPTIONAL_KEYS = frozenset(["words", "key_words", "boxes", "angles", "bold", "looks", "rules", "level", "merged"])
 
 
 @dataclass(kw_only=True)
@@ -131,6 +131,7 @@ class PageInfo(Record):
     boxes: list[list[float]] | None = None
     angles: list[int] | None = None
     bold: list[bool] | None = None
+    looks: list[list[int]] | None = None
     rules: list[list[float]] | None = None
     level: dict[str, list[list[float]]] | None = None
     """Of a scan: its `boxes` and `rules` with the skew taken out, as the model reads them."""

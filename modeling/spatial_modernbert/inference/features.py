@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from .layout import Layout
+from .looks import N_LOOKS, looks_to_features
 from .page import Array, Page, centres, group_hulls
 from .rules import BLOCK, nearest_walls
 
@@ -69,12 +70,13 @@ def phrases_above_and_below(boxes: Array, usable: Array) -> Array:
 
 
 def page_to_features(page: Page, layout: Layout) -> dict[str, Array]:
-    """`anchors`, `gaps`, `traits` and `neighbours` (word indices, -1 for none), each with a row for each word."""
+    """`anchors`, `gaps`, `traits`, `looks` and `neighbours` (word indices, -1 for none), with a row for each word."""
     count = len(page.words)
     if not count:
         sizes = {"anchors": len(ANCHORS), "gaps": N_GAPS, "traits": N_TRAITS, "neighbours": N_NEIGHBOURS}
         return {
-            name: np.zeros((0, size), np.int64 if name == "neighbours" else np.float32) for name, size in sizes.items()
+            name: np.zeros((0, size), np.int64 if name == "neighbours" else np.float32)
+            for name, size in (sizes | {"looks": N_LOOKS}).items()
         }
     origin = np.tile(page.boxes[:, :2].min(0), 2)
     boxes, rules = ((values - origin) / page.text_height for values in (page.boxes[layout.order], page.rules))
@@ -140,9 +142,12 @@ def page_to_features(page: Page, layout: Layout) -> dict[str, Array]:
             np.where(below >= 0, firsts[below], -1),
         ]
     )
+    looks = np.zeros((count, N_LOOKS))
+    if page.looks is not None:
+        looks = looks_to_features(page.looks[layout.order], phrase, above, below, middles[:, 1])
     as_given = np.argsort(layout.order)
     features = {
         name: np.column_stack(columns)[as_given].astype(np.float32)
-        for name, columns in (("anchors", anchors), ("gaps", gaps), ("traits", traits))
+        for name, columns in (("anchors", anchors), ("gaps", gaps), ("traits", traits), ("looks", [looks]))
     }
     return features | {"neighbours": np.where(neighbours >= 0, layout.order[neighbours], -1)[as_given]}

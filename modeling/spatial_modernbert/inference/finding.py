@@ -46,6 +46,8 @@ def as_in_training(page: Page, config: Any) -> Page:
     """An input that the model never saw would be noise to it."""
     if "rules" not in config.learnt_inputs:
         page = replace(page, rules=page.rules[:0])
+    if "looks" not in config.learnt_inputs:
+        page = replace(page, looks=None)
     return page if "bold" in config.learnt_inputs else replace(page, bold=None)
 
 
@@ -88,9 +90,7 @@ class Reading:
                 queries, keys = (
                     self.output[f"{name}_{side}"][0, names.index(relation)] for side in ("queries", "keys")
                 )
-            return (
-                link_scores(queries[members].float(), keys[members].float(), directed=directed).sigmoid_().cpu().numpy()
-            )
+            return link_scores(queries[members], keys[members], directed=directed).sigmoid_().cpu().numpy()
 
         return chances
 

@@ -51,7 +51,8 @@ def flag_loss(logits: Tensor, grid: Tensor) -> Tensor:
 
 def link_scores(queries: Tensor, keys: Tensor, *, directed: bool = False) -> Tensor:
     """Logits [..., words, words] from one link head's [..., words, link_size] outputs."""
-    scores = queries @ keys.transpose(-1, -2)
+    with torch.autocast("cpu", enabled=False):  # in bf16, each table's own size would need a kernel compiled
+        scores = queries.float() @ keys.float().transpose(-1, -2)
     return scores if directed else scores + scores.transpose(-1, -2)
 
 

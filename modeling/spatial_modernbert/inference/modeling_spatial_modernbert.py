@@ -27,6 +27,7 @@ from .embeddings import (
     rotary,
 )
 from .field_targets import ITEM, ROLE, ROLES, SPAN, SPAN_RELATIONS
+from .looks import N_LOOKS
 from .losses import (
     box_loss,
     column_consistency_loss,
@@ -43,6 +44,7 @@ from .repo_saving import CarriesProcessor
 from .targets import COLUMN_TAGS, FLAGS, IGNORE, RELATIONS, ROW_TAGS, tag_names
 
 NEW_TAGS_ODDS = 0.05  # of all of them together, against O
+LOOKS_GAIN = 12  # an input that starts at zero must catch up with the others
 
 
 @dataclass
@@ -132,6 +134,8 @@ class SpatialModernBertForTableExtraction(CarriesProcessor, ModernBertPreTrained
             self.key_value_head = LinkHead(config, ["key_value"])
         if config.spelling_size:
             self.clues = ClueEmbeddings(size, config.spelling_size)
+        if config.looks:
+            self.looks = nn.Parameter(torch.zeros(N_LOOKS, size))
         if config.field_layers:
             last = config.num_hidden_layers - 1
             self.field_layers = nn.ModuleList(ModernBertEncoderLayer(config, last) for _ in range(config.field_layers))
@@ -152,6 +156,8 @@ class SpatialModernBertForTableExtraction(CarriesProcessor, ModernBertPreTrained
         super()._init_weights(module)
         if module is self and self.config.field_spellings:
             initialization.zeros_(self.field_spellings)
+        if module is self and self.config.looks:
+            initialization.zeros_(self.looks)
         if isinstance(module, BoxTable) and self.config.sinusoidal_start:
             # As loud as the noise that they replace: at full height they would drown the tokens.
             initialization.copy_(module.weight, module.sinusoids() * self.config.initializer_range * 2**0.5)
@@ -252,6 +258,7 @@ class SpatialModernBertForTableExtraction(CarriesProcessor, ModernBertPreTrained
         cell_pair_features: Tensor | None = None,
         cell_labels: Tensor | None = None,
         with_fields: bool = True,
+        looks: Tensor | None = None,
     ) -> TableExtractionOutput:
         """Takes what `SpatialModernBertProcessor` gives, which documents each input."""
         config = self.config
@@ -277,6 +284,8 @@ class SpatialModernBertForTableExtraction(CarriesProcessor, ModernBertPreTrained
             firsts = first_tokens(word_ids, anchors.shape[1])
             present, firsts = firsts >= 0, firsts.clamp(min=0)
             embedded_clues = self.clues(spellings, clues) if config.spelling_size else 0.0
+            if config.looks and looks is not None:
+                embedded_clues = embedded_clues + LOOKS_GAIN * (looks.to(self.looks.dtype) @ self.looks)
             hidden = self.encode_words(input_ids, word_ids, present, anchors, gaps, traits, neighbours, embedded_clues)
             bbox = bbox.gather(1, firsts[..., None].expand(-1, -1, 4))
             tags = {name: value.gather(1, firsts).masked_fill(~present, IGNORE) for name, value in tags.items()}
@@ -314,13 +323,15 @@ class SpatialModernBertForTableExtraction(CarriesProcessor, ModernBertPreTrained
             if pair_labels is not None:
                 losses += self.pair_losses(output, pair_labels)
         if config.cell_size and not (cell_ids is None or cell_groups is None or cell_features is None):
-            cells = self.cell_heads.embed(hidden, cell_ids[..., 0], cell_groups, cell_features)
-            output["kind_logits"] = self.cell_heads.kind(cells)
-            if cell_pairs is not None and cell_pair_features is not None:
-                output["parent_logits"] = scores = self.cell_heads.score_pairs(cells, cell_pairs, cell_pair_features)
-                if cell_labels is not None:
-                    losses.append(config.kind_loss_weight * tag_loss(output["kind_logits"], cell_labels[..., KIND]))
-                    losses.append(config.parent_loss_weight * parent_loss(scores, cell_pairs, cell_labels[..., PARENT]))
+            with torch.autocast("cpu", enabled=False):  # as for `link_scores`: no two batches have as many cells
+                cells = self.cell_heads.embed(hidden, cell_ids[..., 0], cell_groups, cell_features)
+                output["kind_logits"] = self.cell_heads.kind(cells)
+                if cell_pairs is not None and cell_pair_features is not None:
+                    output["parent_logits"] = self.cell_heads.score_pairs(cells, cell_pairs, cell_pair_features)
+            if "parent_logits" in output and cell_pairs is not None and cell_labels is not None:
+                parents = parent_loss(output["parent_logits"], cell_pairs, cell_labels[..., PARENT])
+                losses.append(config.kind_loss_weight * tag_loss(output["kind_logits"], cell_labels[..., KIND]))
+                losses.append(config.parent_loss_weight * parents)
         if losses:
             output["loss"] = sum(losses) + config.box_loss_weight * box_loss(output["boxes"], bbox / BOX_SCALE, present)
         return TableExtractionOutput(**output, last_hidden_state=hidden)

@@ -13,6 +13,8 @@ Array = NDArray[Any]
 
 MAX_WORDS = 12_000  # a page; a report page has about 450, and a dense price list 3,000
 
+ITALIC, SHADED, TURN = range(3)  # columns of `Page.looks`. The last is a word's place in the order of drawing
+
 
 class InputError(ValueError):
     """An input that cannot be read. The message is one line and names the cause."""
@@ -33,6 +35,7 @@ class Page:
     text_source: str | None = "words"
     error: str | None = None
     level: Page | None = None  # of a scan: the same words with the skew taken out, which is what the model reads
+    looks: Array | None = None  # [words, 3] whole numbers; None where the source does not say
 
     @classmethod
     def blank(cls, number: int, width: float, height: float, text_source: str | None) -> Page:
@@ -49,6 +52,7 @@ class Page:
             boxes=self.boxes[indices],
             angles=self.angles[indices],
             bold=None if self.bold is None else self.bold[indices],
+            looks=None if self.looks is None else self.looks[indices],
             level=self.level and self.level.select(indices),
         )
 
@@ -99,12 +103,14 @@ def turned_boxes(boxes: Array, width: float, height: float, quarters: int) -> Ar
 def joined(pages: list[Page]) -> Page:
     """The first page with the words and rules of all. Weight is known only where all of them say it."""
     bold = [page.bold for page in pages if page.bold is not None]
+    looks = pages[0].looks if len(pages) == 1 else None  # several sources have no one order of drawing
     return replace(
         pages[0],
         words=[word for page in pages for word in page.words],
         boxes=np.vstack([page.boxes for page in pages]),
         angles=np.concatenate([page.angles for page in pages]),
         bold=np.concatenate(bold) if len(bold) == len(pages) else None,
+        looks=looks,
         rules=np.vstack([page.rules for page in pages]),
         level=None,
     )

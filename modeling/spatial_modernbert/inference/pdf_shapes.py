@@ -7,6 +7,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ class Shapes:
     pictures: Array  # [n, 4]
     curves: Array  # [n, 4] for each filled outline that is no rectangle, such as a letter's: the box of its whole path
     largest_picture: tuple[int, int]  # pixels
+    shading: Array  # [n, 4]
 
 
 def own_matrix(item: Any) -> Any:
@@ -141,6 +143,6 @@ def read_shapes(page: Any) -> Shapes:
     rules = np.vstack(
         [centre_lines(lines), *(shading_to_rules(np.array(boxes), reach=0.4) for boxes in shading.values())]
     )
-    found = (np.array(boxes, float).reshape(-1, 4) for boxes in (rules, pictures, curves))
-    rules, picture_boxes, curve_boxes = (boxes[np.isfinite(boxes).all(1)] for boxes in found)
-    return Shapes(rules, picture_boxes, curve_boxes, largest_picture)
+    found = (np.array(boxes, float).reshape(-1, 4) for boxes in (rules, pictures, curves, [*chain(*shading.values())]))
+    rules, picture_boxes, curve_boxes, shaded = (boxes[np.isfinite(boxes).all(1)] for boxes in found)
+    return Shapes(rules, picture_boxes, curve_boxes, largest_picture, shaded)

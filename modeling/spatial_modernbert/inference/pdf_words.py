@@ -11,18 +11,21 @@ from typing import Any
 
 import numpy as np
 
+from .looks import to_looks
 from .page import Array, Page, group_hulls, well_formed
 from .pdf_characters import LINE_END_HYPHENS, find_overprints, find_word_starts, read_characters
 from .pdfium_api import raw
 
 ASCENT = 0.8  # share of a word's box above the baseline; the box is one font size high
 BOLD_FONT = re.compile(rb"bold|black|heavy|demi|cmbx|[-,]bd", re.IGNORECASE)
+ITALIC_FONT = re.compile(rb"ital|obliq|cmti|(?-i:[a-z-]It\b)", re.IGNORECASE)
+LEAST_SLANT = 0.1  # of a faked italic, as a tangent
 SPELLINGS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}  # ligatures
 SPELLINGS |= dict.fromkeys(range(0x20), "\ufffd") | dict.fromkeys((*LINE_END_HYPHENS, 0xAD), "-")
 
 
-def read_fonts(text_page: Any, indices: Array) -> tuple[Array, Array, Array, Array]:
-    """For each character: its origin [n, 2], font size, angle and whether it is bold."""
+def read_fonts(text_page: Any, indices: Array) -> tuple[Array, Array, Array, Array, Array]:
+    """For each character: its origin [n, 2], font size, angle, and whether it is bold and italic."""
     matrix, x, y = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double()
     name, found = ctypes.create_string_buffer(256), []
     for index in indices.tolist():
@@ -32,12 +35,15 @@ def read_fonts(text_page: Any, indices: Array) -> tuple[Array, Array, Array, Arr
         scale = raw.FPDFText_GetFontSize(text_page, index)
         angle = math.degrees(math.atan2(-matrix.b, matrix.a)) + 180 * (scale < 0)
         bold = named and bool(BOLD_FONT.search(name.value))
-        found.append((x.value, -y.value, abs(scale) * math.hypot(matrix.c, matrix.d), angle, bold))
+        height = math.hypot(matrix.c, matrix.d)
+        sheared = abs(matrix.a * matrix.c + matrix.b * matrix.d) > LEAST_SLANT * height * math.hypot(matrix.a, matrix.b)
+        italic = sheared or (named and bool(ITALIC_FONT.search(name.value)))
+        found.append((x.value, -y.value, abs(scale) * height, angle, bold, italic))
     table = np.nan_to_num(np.array(found, float))
     quarter = np.round(table[:, 3] / 90) * 90
     # The text layer of a scan follows its skew; a few degrees still count as level.
     angles = np.where(np.abs(table[:, 3] - quarter) < 8, quarter, np.round(table[:, 3])).astype(int) % 360
-    return table[:, :2], table[:, 2], angles, table[:, 4] > 0
+    return table[:, :2], table[:, 2], angles, table[:, 4] > 0, table[:, 5] > 0
 
 
 def level_boxes(boxes: Array, origins: Array, sizes: Array, angles: Array) -> Array:
@@ -53,7 +59,7 @@ def level_boxes(boxes: Array, origins: Array, sizes: Array, angles: Array) -> Ar
 
 
 def read_words(text_page: Any) -> Page:
-    """The result has no size yet."""
+    """The result has no size yet, and knows of no shading."""
     characters = read_characters(text_page)
     if not characters.text:
         return Page([], characters.boxes, 0, 0, np.zeros(0, int), np.zeros(0, bool))
@@ -64,6 +70,7 @@ def read_words(text_page: Any) -> Page:
     starts = find_word_starts(characters)
     firsts = np.flatnonzero(starts)
     words = [characters.text[a:b].translate(SPELLINGS) for a, b in pairwise([*firsts.tolist(), len(starts)])]
-    origins, sizes, angles, bold = read_fonts(text_page, characters.indices[firsts])
+    origins, sizes, angles, bold, italic = read_fonts(text_page, characters.indices[firsts])
     boxes = level_boxes(group_hulls(characters.boxes, np.cumsum(starts) - 1), origins, sizes, angles)
-    return Page(list(map(well_formed, words)), boxes, 0, 0, angles, bold | np.isin(characters.indices[firsts], doubled))
+    bold |= np.isin(characters.indices[firsts], doubled)
+    return Page(list(map(well_formed, words)), boxes, 0, 0, angles, bold, looks=to_looks(italic))

@@ -33,7 +33,7 @@ from .words_reader import words_to_page
 Encoding = dict[str, Array]
 
 TAG_INPUTS = ("labels", "column_labels", "row_labels", "title_labels")
-FLOAT_INPUTS = ("anchors", "gaps", "traits", "clues", "cell_features", "cell_pair_features")
+FLOAT_INPUTS = ("anchors", "gaps", "traits", "looks", "clues", "cell_features", "cell_pair_features")
 OWN_LENGTH = ("page_labels", "cell_groups", "cell_features", "cell_labels", "cell_pairs", "cell_pair_features")
 PADDING = dict.fromkeys(("word_ids", "neighbours", "cell_ids", "cell_groups", "cell_pairs"), -1) | dict.fromkeys(
     (*TAG_INPUTS, "grid_labels", "pair_labels", "page_labels", "cell_labels"), IGNORE
@@ -112,7 +112,7 @@ class SpatialModernBertProcessor(FollowsConfig, ProcessorMixin):
         Args:
             words, boxes: in any order; boxes are (x0, y0, x1, y1) from the top left.
             width, height: the page's size in the boxes' unit. The default is 1000, or the boxes' extent if larger.
-            rules: ruling lines as boxes. bold: a truth value for each word.
+            rules: ruling lines as boxes. bold: a truth value for each word. looks: as in a Document's page.
             tables, key_values, line_items, document_type: annotations as in a Document with word indices. None is "not
                 labelled"; [] is "none". `line_items` count only beside `key_values`.
             known_labels: if only some labels were annotated, those; the other words are then not taught as unlabelled.
@@ -141,6 +141,7 @@ class SpatialModernBertProcessor(FollowsConfig, ProcessorMixin):
         height: float | None = None,
         rules: Any = None,
         bold: Any = None,
+        looks: Any = None,
         **tags: Any,
     ) -> Encoding:
         page = words_to_page(words, boxes, width, height, least_size=BOX_SCALE)
@@ -148,6 +149,8 @@ class SpatialModernBertProcessor(FollowsConfig, ProcessorMixin):
             page = replace(page, rules=np.asarray(rules, float).reshape(-1, 4))
         if bold is not None:
             page = replace(page, bold=np.asarray(bold, bool).reshape(len(page.words)))
+        if looks is not None:
+            page = replace(page, looks=np.asarray(looks, int).reshape(len(page.words), 3))
         encoding = self.encode(page, **{name: tags.pop(name, None) for name in ANNOTATIONS})
         names = dict(zip(TAG_INPUTS, (tag_names(self.labels), COLUMN_TAGS, ROW_TAGS, TITLE_TAGS), strict=True))
         for head, word_tags in tags.items():
@@ -202,12 +205,15 @@ class SpatialModernBertProcessor(FollowsConfig, ProcessorMixin):
             name: spread_tags(value, word_ids) if name in TAG_INPUTS else value for name, value in targets.items()
         }
 
-    def collate(self, encodings: Sequence[Mapping[str, Any]], return_tensors: str | None = "pt") -> BatchFeature:
+    def collate(
+        self, encodings: Sequence[Mapping[str, Any]], return_tensors: str | None = "pt", pad_to_multiple_of: int = 1
+    ) -> BatchFeature:
         """Pad pages into a batch; a `Trainer`'s `data_collator`. Labels that a page lacks are padding throughout."""
         encodings = list(map(as_encoding, encodings))
         fills = PADDING | {"input_ids": self.tokenizer.pad_token_id}
         tokens = max(len(encoding["input_ids"]) for encoding in encodings)
         words = max(1, *(int(encoding["word_ids"].max(initial=-1)) + 1 for encoding in encodings))
+        tokens, words = (length + -length % pad_to_multiple_of for length in (tokens, words))
         batch: dict[str, Array] = {}
         for index, encoding in enumerate(encodings):
             for name, value in encoding.items():

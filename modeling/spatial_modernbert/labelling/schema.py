@@ -62,6 +62,7 @@ SCHEMA = pa.schema(
         "height": NUMBER,
         "angles": INDICES,
         "bold": pa.list_(pa.bool_()),
+        "looks": pa.list_(INDICES),
         "rules": BOXES,
         "level": pa.struct({"boxes": BOXES, "rules": BOXES}),
         "text_source": TEXT,

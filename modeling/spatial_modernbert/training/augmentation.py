@@ -10,11 +10,13 @@ import numpy as np
 from numpy.random import Generator
 
 from ..inference.embeddings import BOX_SCALE
-from ..inference.page import Array, Page, centres, hull
+from ..inference.layout import page_to_layout
+from ..inference.page import TURN, Array, Page, centres, group_hulls, hull
 from ..inference.processing_spatial_modernbert import Encoding
 from .annotated import AnnotatedPage, Record
 from .ocr_noise import add_ocr_noise
 
+CROPPED_WORDS, FEWEST_ROWS = (120, 380), 5
 YEAR = re.compile(r"\W*(19|20)\d\d\W*")
 DESCENDERS, ASCENDERS = re.compile(r"[gjpqy,;()$]"), re.compile(r"[^acegmnopqrsuvwxyz.,:;–—-]")
 
@@ -38,6 +40,9 @@ class Augmentation:
     box_heights_share: float = 0.0
     no_rules_share: float = 0.0
     no_bold_share: float = 0.0
+    no_looks_share: float = 0.0
+    drawing_order_share: float = 0.0
+    crop_share: float = 0.0
     ocr_noise_share: float = 0.0
 
     def __post_init__(self) -> None:
@@ -53,6 +58,8 @@ class Augmentation:
         (rng,) = rng.spawn(1)
         if not annotated.page.words:
             return annotated
+        if self.crop_share and rng.random() < self.crop_share:
+            annotated = crop_at_table(annotated, rng)
         if rng.random() < self.dropout_share:
             annotated = drop_words(annotated, self.dropout, rng)
         if rng.random() < self.column_reordering_share:
@@ -74,6 +81,10 @@ class Augmentation:
             page = replace(page, rules=page.rules[:0])
         if rng.random() < self.no_bold_share or (no_rules and rng.random() < 0.7):  # bare words lack both
             page = replace(page, bold=None)
+        if rng.random() < self.no_looks_share or page.bold is None:
+            page = replace(page, looks=None)
+        if rng.random() < self.drawing_order_share:
+            page = drawn_in_another_order(page, rng)
         return replace(annotated, page=page)
 
     def mask_tokens(self, encoding: Encoding, mask_id: int, rng: Generator) -> Encoding:
@@ -96,6 +107,38 @@ class Augmentation:
 def drop_words(annotated: AnnotatedPage, chance: float, rng: Generator) -> AnnotatedPage:
     kept = np.flatnonzero(rng.random(len(annotated.page.words)) >= chance)
     return annotated.reindexed(annotated.page.select(kept), kept)
+
+
+def crop_at_table(annotated: AnnotatedPage, rng: Generator) -> AnnotatedPage:
+    """A stretch of a long page, from a little above a table to below a whole row. Most faults are at a table's head."""
+    page, tables, count = annotated.page, annotated.tables, int(rng.integers(*CROPPED_WORDS))
+    if not tables or annotated.key_values or annotated.line_items or len(page.words) <= count:
+        return annotated
+    ys, unit = centres(page.boxes)[:, 1], page.text_height
+    words = [[word for cell in table["cells"] for word in cell["words"]] for table in tables]
+    top = ys[words[rng.integers(len(words))]].min() - unit * rng.uniform(2, 9)
+    top = min([top, *(ys[own].min() - unit for own in words if ys[own].max() > top)])
+    bottom = np.sort(ys[ys > top])[:count][-1] + unit / 2
+    for table, own in zip(tables, words, strict=True):
+        if ys[own].min() < bottom < ys[own].max():
+            cells = table["cells"]
+            last = max(FEWEST_ROWS, *(cell["row"] for cell in cells if ys[cell["words"]].min() < bottom))
+            bottom = max(ys[cell["words"]].max() for cell in cells if cell["row"] <= last) + unit / 2
+    kept = np.flatnonzero((top < ys) & (ys < bottom))
+    rules = page.rules[(page.rules[:, 3] > top) & (page.rules[:, 1] < bottom + unit)]
+    rules[:, [1, 3]] = rules[:, [1, 3]].clip(top, bottom + unit)
+    return annotated.reindexed(replace(page.select(kept), rules=rules), kept)
+
+
+def drawn_in_another_order(page: Page, rng: Generator) -> Page:
+    """Some programs draw a page line by line, some column by column, and some fill in a form in any order."""
+    if page.looks is None or not page.words:
+        return page
+    layout, looks, way = page_to_layout(page), page.looks.copy(), rng.random()
+    hulls = group_hulls(page.boxes, layout.phrases)
+    places = np.zeros(len(hulls)) if way < 0.75 else hulls[:, 0].round() if way < 0.85 else rng.random(len(hulls))
+    looks[:, TURN] = np.argsort(np.lexsort((np.argsort(layout.order), places[layout.phrases])))
+    return replace(page, looks=looks)
 
 
 def substitute_numbers(page: Page, rng: Generator) -> Page:

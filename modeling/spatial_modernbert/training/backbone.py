@@ -66,6 +66,8 @@ def continue_model(recipe: Recipe) -> tuple[SpatialModernBertForTableExtraction,
         "width_and_height",
         "x_embedding_size",
         "field_spellings",
+        "looks",
+        "calibration",
     )
     if trained.model.config.format_version > 1:  # an older model grows the preset's
         kept += ("spelling_size", "field_layers", "document_types")

@@ -5,8 +5,7 @@ from __future__ import annotations
 from math import ceil
 from typing import Any
 
-import torch
-
+from .optimizer import has_fast_bf16
 from .recipe import Recipe, Stage, read_recipe
 
 OWN = "own"  # the name of the user's set
@@ -21,12 +20,6 @@ RATES = dict.fromkeys(("field_", "role_", "span_", "key_value_"), 3.0) | {
     "label_head.2": 60.0,  # its last layer, where a new tag must rise from far below O
 }
 PAPER_RATE = 5e-5
-
-
-def has_fast_bf16() -> bool:
-    if torch.cuda.is_available():
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return not torch.accelerator.is_available() and torch.cpu._is_avx512_bf16_supported()
 
 
 def fine_tuning_recipe(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import torch
 
 from ..inference.modeling_spatial_modernbert import SpatialModernBertForTableExtraction
@@ -21,6 +23,7 @@ def choose_what_learns(model: SpatialModernBertForTableExtraction, recipe: Recip
     config.learnt_heads = list(dict.fromkeys([*(config.learnt_heads or []), *heads]))
     if stage.tables:
         hidden = {"rules": recipe.augmentation.no_rules_share, "bold": recipe.augmentation.no_bold_share}
+        hidden["looks"] = recipe.augmentation.no_looks_share if config.looks else 1
         config.learnt_inputs = [name for name, share in hidden.items() if share < 1 and config.positions == "words"]
     for name, weight in model.named_parameters():
         is_off = name.startswith(TREE_PARTS) and not stage.trees
@@ -35,6 +38,13 @@ def learnt_weights(model: SpatialModernBertForTableExtraction) -> dict[str, torc
     return {
         name: weight.detach().clone() for name, weight in model.named_parameters() if not name.startswith(untrained)
     }
+
+
+def take_mean(model: SpatialModernBertForTableExtraction, checkpoints: Sequence[str]) -> None:
+    """Steps at a high rate circle round good weights, and their mean lies nearer the middle."""
+    for count, checkpoint in enumerate(checkpoints, 1):
+        saved = SpatialModernBertForTableExtraction.from_pretrained(checkpoint)
+        mix_back(model, dict(saved.named_parameters()), 1 / count)
 
 
 @torch.no_grad()

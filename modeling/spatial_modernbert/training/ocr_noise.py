@@ -46,7 +46,7 @@ def unsteady(page: Page, rng: Generator) -> Page:
     seen = ((lengths > 1.7 * unit) | (page.rules[:, 0] == page.rules[:, 2])) & (
         rng.random(len(lengths)) > rng.uniform(0, 0.1)
     )
-    return replace(page, boxes=boxes, rules=page.rules[seen], bold=None)
+    return replace(page, boxes=boxes, rules=page.rules[seen], bold=None, looks=None)
 
 
 def add_ocr_noise(annotated: AnnotatedPage, rng: Generator) -> AnnotatedPage:

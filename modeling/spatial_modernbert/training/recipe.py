@@ -50,6 +50,9 @@ class Stage:
     # With muon: the start of some weights' names, to a factor on their learning rate.
     rates: dict[str, float] = field(default_factory=dict)
     epochs: float = 0  # in place of `steps`: how often the stage draws as many pages of its own real sets as they hold
+    # Set name to how many times as often its pages are drawn on which the model, as the stage starts, gets a table wrong.
+    hard_pages: dict[str, int] = field(default_factory=dict)
+    average: int = 1  # the stage ends with the mean of this many last checkpoints
 
     def __post_init__(self) -> None:
         check_names(self.trainer, TrainingArguments)
@@ -67,6 +70,10 @@ class Stage:
             raise ValueError("a stage needs tables or fields")
         if self.rates and (self.optimizer != "muon" or min(self.rates.values()) < 0):
             raise ValueError('rates need optimizer = "muon", and cannot be negative')
+        if self.hard_pages.keys() - self.real_sets.keys() or min(self.hard_pages.values(), default=1) < 1:
+            raise ValueError("hard_pages gives some of real_sets a whole number from 1")
+        if self.average < 1:
+            raise ValueError("average must be at least 1")
         if not 0 <= sum(self.real_sets.values()) <= 1:
             raise ValueError("the shares of real_sets must add up to 1 at most")
         if not (0 <= self.business_share <= 1 and 0 <= self.replay <= 1 and 0 <= self.keep <= 1):

@@ -54,6 +54,10 @@ def stored_page(number: int, record: Record) -> Page:
         if len(bold) != len(page.words):
             raise InputError(f'there are {len(page.words)} words but {len(bold)} entries in "bold"')
         page = replace(page, bold=np.array(bold, bool))
+    if (looks := record.get("looks")) is not None:
+        if len(looks) != len(page.words) or any(len(look) != 3 for look in looks):
+            raise InputError(f'"looks" must hold three numbers for each of the {len(page.words)} words')
+        page = replace(page, looks=np.array(looks, int).reshape(-1, 3))
     if level := record.get("level"):
         boxes = checked_boxes(level["boxes"], len(page.words))
         page = replace(page, level=replace(page, boxes=boxes, rules=checked_rules(level.get("rules"))))

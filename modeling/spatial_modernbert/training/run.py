@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import torch
+from accelerate import PartialState
 from torch.distributed.launcher.api import LaunchConfig, elastic_launch
-from transformers import set_seed
+from transformers import TrainingArguments, set_seed
 
 from ..inference.modeling_spatial_modernbert import SpatialModernBertForTableExtraction
 from ..inference.page import InputError
@@ -22,15 +23,16 @@ from .batches import Batches
 from .evaluation import checked_for_scoring, headlines, score_examples
 from .field_sets import SetMapping
 from .generator import Content
+from .hard_pages import with_hard_pages_repeated
 from .labels import with_known_labels
-from .learning_parts import choose_what_learns, learnt_weights, mix_back
-from .recipe import Recipe
+from .learning_parts import choose_what_learns, learnt_weights, mix_back, take_mean
+from .recipe import Recipe, Stage
 from .run_folder import claim_folder, shelf_folder
 from .saving import save_checkpoint
 from .sets import NO_MAPPING, Example, read_examples
 from .shelf import Shelf
 from .sources import Source, open_source
-from .trainer import StageTrainer, last_whole_checkpoint, stage_arguments
+from .trainer import StageTrainer, last_whole_checkpoint, stage_arguments, whole_checkpoints
 
 MOST_SCORED = 100  # records of a set, during training
 
@@ -54,6 +56,33 @@ class Run:
         return {f"{name}_{measure}": score for name, own in scores.items() for measure, score in own.items()}
 
 
+def train_stage(run: Run, model: Any, processor: Any, stage: Stage, number: int, arguments: TrainingArguments) -> None:
+    if arguments.use_cpu:
+        model.set_attn_implementation(ATTENTION)
+    parts = arguments.world_size * arguments.gradient_accumulation_steps
+    sets = [
+        (with_hard_pages_repeated(model, processor, run.sets[name], stage.hard_pages.get(name, 1)), share)
+        for name, share in stage.real_sets.items()
+    ]
+    batches = Batches(
+        processor,
+        run.content,
+        sets,
+        run.recipe.augmentation,
+        count=stage.steps * parts,
+        pages_per_batch=max(1, stage.pages_per_step // parts),
+        seed=(run.recipe.seed, number),
+        processes=arguments.world_size,
+        business_share=stage.business_share,
+        with_fields=stage.fields,
+        with_tables=stage.tables,
+        with_trees=stage.trees,
+        own_keys=run.own_keys,
+    )
+    resumed = last_whole_checkpoint(Path(str(arguments.output_dir)))
+    StageTrainer(model, arguments, stage, batches, run.judge).train(resume_from_checkpoint=resumed)
+
+
 def run_stages(run: Run) -> None:
     recipe = run.recipe
     own = [stage.counted(lambda name: len(run.sets[name])) for stage in recipe.stages]
@@ -63,31 +92,15 @@ def run_stages(run: Run) -> None:
         folder = run.output / f"stage-{number}"
         earlier = learnt_weights(model) if stage.keep else {}
         choose_what_learns(model, recipe, stage)
-        arguments, resumed = stage_arguments(stage, folder, recipe.seed), last_whole_checkpoint(folder)
-        if resumed == str(folder / f"checkpoint-{stage.steps}"):
-            take_weights(model, SpatialModernBertForTableExtraction.from_pretrained(resumed))
-            mix_back(model, earlier, stage.keep)
-            continue
-        if arguments.use_cpu:
-            model.set_attn_implementation(ATTENTION)
-        parts = arguments.world_size * arguments.gradient_accumulation_steps
-        batches = Batches(
-            processor,
-            run.content,
-            [(run.sets[name], share) for name, share in stage.real_sets.items()],
-            recipe.augmentation,
-            count=stage.steps * parts,
-            pages_per_batch=max(1, stage.pages_per_step // parts),
-            seed=(recipe.seed, number),
-            processes=arguments.world_size,
-            business_share=stage.business_share,
-            with_fields=stage.fields,
-            with_tables=stage.tables,
-            with_trees=stage.trees,
-            own_keys=run.own_keys,
-        )
+        arguments, last = stage_arguments(stage, folder, recipe.seed), str(folder / f"checkpoint-{stage.steps}")
         with no_progress_bars():  # those of saving, which would break into the Trainer's own
-            StageTrainer(model, arguments, stage, batches, run.judge).train(resume_from_checkpoint=resumed)
+            if last_whole_checkpoint(folder) == last:
+                take_weights(model, SpatialModernBertForTableExtraction.from_pretrained(last))
+            else:
+                train_stage(run, model, processor, stage, number, arguments)
+            if stage.average > 1:
+                PartialState().wait_for_everyone()
+                take_mean(model, whole_checkpoints(folder)[-stage.average :])
         mix_back(model, earlier, stage.keep)
     if arguments.should_save:
         save_checkpoint(model, processor, run.output / "model")

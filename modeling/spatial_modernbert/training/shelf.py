@@ -5,6 +5,7 @@ from __future__ import annotations
 import pickle
 from array import array
 from collections.abc import Iterable
+from copy import copy
 from pathlib import Path
 
 from .annotated import AnnotatedPage
@@ -17,6 +18,11 @@ class Shelf:
             for page in pages:
                 self.starts.append(file.tell())
                 pickle.dump(page, file)
+
+    def with_repeats(self, indices: Iterable[int]) -> Shelf:
+        longer = copy(self)
+        longer.starts = self.starts + array("q", (self.starts[index] for index in indices))
+        return longer
 
     def __len__(self) -> int:
         return len(self.starts)

@@ -26,15 +26,19 @@ def is_whole(checkpoint: Path) -> bool:
         return False
 
 
-def last_whole_checkpoint(folder: Path) -> str | None:
+def whole_checkpoints(folder: Path) -> list[str]:
     saved = filter(is_whole, folder.glob("checkpoint-*"))
-    return max(map(str, saved), key=lambda path: int(path.rpartition("-")[2]), default=None)
+    return sorted(map(str, saved), key=lambda path: int(path.rpartition("-")[2]))
+
+
+def last_whole_checkpoint(folder: Path) -> str | None:
+    return next(reversed(whole_checkpoints(folder)), None)
 
 
 def stage_arguments(stage: Stage, folder: Path, seed: int) -> TrainingArguments:
     defaults: dict[str, Any] = {
         "save_steps": 250,
-        "save_total_limit": 2,
+        "save_total_limit": max(2, stage.average),
         "logging_steps": 50,
         "eval_strategy": "steps" if "eval_steps" in stage.trainer else "no",
         "report_to": "none",
@@ -47,7 +51,9 @@ def stage_arguments(stage: Stage, folder: Path, seed: int) -> TrainingArguments:
 
 
 def collate_item(batches: Batches, items: list[Any]) -> dict[str, Any]:
-    return dict(batches.processor.collate(items[0])) | {"with_fields": batches.with_fields}
+    """PyTorch compiles a kernel for each new shape in bf16 on a CPU, so the lengths are few."""
+    batch = batches.processor.collate(items[0], pad_to_multiple_of=16)
+    return dict(batch) | {"with_fields": batches.with_fields}
 
 
 class StageTrainer(Trainer):

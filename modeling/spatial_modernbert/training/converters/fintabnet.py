@@ -71,8 +71,8 @@ def cut_out(page: Page, cells: list[Record]) -> tuple[Page, list[Record]]:
 def to_record(name: str, page: Page, tables: list[list[Record]]) -> Record:
     """With all that our reader found, so that the set needs no PDF."""
     record = page_to_record(name, page) | {"angles": page.angles.tolist(), "rules": page.rules.round(2).tolist()}
-    bold = {} if page.bold is None else {"bold": page.bold.tolist()}
-    return record | bold | {"tables": [with_words(cells, page) for cells in tables]}
+    fonts = {name: value.tolist() for name in ("bold", "looks") if (value := getattr(page, name)) is not None}
+    return record | fonts | {"tables": [with_words(cells, page) for cells in tables]}
 
 
 def read_page(path: Path, starts: Sequence[int], split: str, is_whole: bool) -> Iterator[tuple[str, Record]]:

@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 import numpy as np
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
+from ...inference.looks import to_looks, with_shading
 from ...inference.page import Page
 from ...inference.rules import shading_to_rules
 from ..annotated import AnnotatedPage, Record
@@ -17,6 +18,7 @@ from .marks import FIRST_MARKER, MARKERS, Mark, marks_to_items, marks_to_pairs, 
 Box = tuple[float, float, float, float]
 
 FAMILIES = {"Helvetica": "Helvetica-Bold", "Times-Roman": "Times-Bold", "Courier": "Courier-Bold"}
+SLANT = 0.2  # of an italic, as a tangent
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0  # alignments, as the share of spare room that goes before the text
 
 
@@ -36,6 +38,7 @@ class Font:
     size: float
     stretch: float = 1.0  # stands in for the world's wider and narrower typefaces
     bold: bool = False
+    italic: bool = False
 
     @property
     def name(self) -> str:
@@ -167,9 +170,10 @@ class Canvas:
             np.array(self.angles, int),
             bold,
             rules,
+            looks=to_looks(np.array([font.italic for font in self.fonts], bool)),
         )
         return AnnotatedPage(
-            page,
+            with_shading(page, np.array(self.shading).reshape(-1, 4)),
             with_cell_labels(self.tables, self.marks),
             marks_to_pairs(self.marks, self.words),
             marks_to_items(self.marks, self.words),

@@ -18,6 +18,7 @@ def paragraph(flow: Flow) -> None:
 def heading(flow: Flow) -> None:
     rng, text = flow.rng, flow.phrase(1, 7)
     font = flow.font.scaled(rng.choice([1, 1, rng.uniform(1, 1.7)]), bold=flow.chance(0.8))
+    font = replace(font, italic=flow.chance(0.2))
     top, indent, start = flow.y, 0.0, len(flow.canvas.words)
     if flow.chance(0.35) and flow.y + font.size < flow.bottom:
         number = rng.choice(["{}.", "{}.{}", "Note {}.", "Item {}.", "({})", "{}.{}.1"]).format(

@@ -9,6 +9,7 @@ from random import Random
 from .content import Content
 from .figures import Figures, Maker
 from .grid import Grid, GridCell
+from .studies import VARIABLE_HEADINGS, Study
 from .trees import indented, invent_lines
 
 PERIODS = [
@@ -51,6 +52,17 @@ UNIT_NOTES = [
     "£ million",
     "$ in thousands, except per share amounts",
 ]
+CURRENCY_NAMES = [
+    "US dollars",
+    "U.S. dollars",
+    "euros",
+    "Australian dollars",
+    "Swiss francs",
+    "yen",
+    "Canadian dollars",
+]
+CURRENCY_NAMES += ["pounds sterling", "Swedish kronor", "Singapore dollars", "rupees", "USD", "EUR", "RMB", "NOK"]
+EXCEPTIONS = ["per share data", "share and per share amounts", "percentages", "ratios", "where noted", "headcount"]
 STUB_HEADINGS = ["Description", "Particulars", "Item", "Account", "Category", "Segment"]
 UNITS = ["$", "$'000", "£m", "€m", "US$", "£'000", "$000", "EUR m", "(Unaudited)", "HK$'000"]
 CHANGES = ["Change", "% Change", "$ Change", "Increase (Decrease)", "Variance", "%", "Percent Change"]
@@ -76,6 +88,27 @@ SHORT_ANSWERS = [
 ]
 
 Header = list[tuple[str, list[str]]]  # groups of (parent, leaves); an empty parent means leaves only
+
+
+def unit_note(rng: Random) -> str:
+    if rng.random() < 0.6:
+        return rng.choice(UNIT_NOTES)
+    note = f"{rng.choice(['in', 'In', 'Amounts in', 'Unaudited, in'])} {rng.choice(['thousands', 'millions'])}"
+    note += rng.choice(["", f" of {rng.choice(CURRENCY_NAMES)}"]) + rng.choice(
+        ["", f", except {rng.choice(EXCEPTIONS)}"]
+    )
+    return rng.choice(["({})", "({})", "{}"]).format(note)
+
+
+def with_unit_lines(groups: Header, rng: Random) -> Header:
+    """A unit or a qualifier as one more line of each header, and not in a row of its own."""
+    name = rng.choice(CURRENCY_NAMES)
+    line = rng.choice([rng.choice(UNITS), name, name.title(), rng.choice(["Group", "Consolidated", "Audited"])])
+    if any(parent for parent, _ in groups) and rng.random() < 0.7:
+        form = rng.choice(["{1}\n{0}", "{1}\n{0}", "{0}\n{1}"])
+        return [(parent and form.format(parent, line), leaves) for parent, leaves in groups]
+    unit = rng.choice(UNITS)
+    return [(parent, [f"{leaf}\n{unit}" for leaf in leaves]) for parent, leaves in groups]
 
 
 def header_cells(groups: Header, stubs: list[str], *, tall_leaves: bool) -> list[GridCell]:
@@ -129,7 +162,7 @@ def period_groups(rng: Random, content: Content) -> Header:
     changes = rng.sample(CHANGES, rng.choice([0, 0, 0, 1, 2]))
 
     def period() -> str:
-        return (rng.choice(PERIODS) + rng.choice("  \n") + day).strip()
+        return (rng.choice(PERIODS) + rng.choice("  \n") + day.rstrip(rng.choice(",  "))).strip()
 
     def named(most: int) -> list[str]:
         return [content.header(rng) for _ in range(rng.randint(1, most))]
@@ -151,7 +184,8 @@ def period_groups(rng: Random, content: Content) -> Header:
 def financial_header(rng: Random, content: Content) -> tuple[list[GridCell], list[str], int]:
     """Its cells, the last header over each column of figures, and the number of columns before those."""
     groups, period = period_groups(rng, content), f"{rng.choice(PERIODS[:-1])} {rng.choice(DAYS)}"
-    note = rng.choice([rng.choice(UNIT_NOTES)] * 3 + [period.rstrip(",")])
+    groups = with_unit_lines(groups, rng) if rng.random() < 0.16 else groups
+    note = rng.choice([unit_note(rng)] * 3 + [period.rstrip(",")])
     stubs = [rng.choice(["", "", "", note, content.header(rng), rng.choice(STUB_HEADINGS)])] + ["Note"] * (
         rng.random() < 0.1
     )
@@ -187,12 +221,13 @@ def financial_grid(rng: Random, content: Content, rows: int) -> Grid:
         tail = rng.choice([", ", " and ", " - "]) + content.phrase(rng, 4, 18).lower() if rng.random() < 0.06 else ""
         return content.label(rng) + tail
 
-    lines = invent_lines(rng, label, rows, financial=True)
+    lines, dash = invent_lines(rng, label, rows, financial=True), rng.choice([""] * 20 + ["– ", "- ", "• ", "— "])
     for line in lines:
         if not line.depth and not line.total and rng.random() < note_share:
             cells.append(GridCell(row, stubs, rng.choice(UNIT_NOTES), col_span=len(cols), kind="caption"))
             row += 1
-        cells.append(GridCell(row, 0, line.label, total=line.total, kind="row_header", depth=line.depth))
+        name = dash * (line.depth > 0 and line.has_figures and not line.total) + line.label
+        cells.append(GridCell(row, 0, name, total=line.total, kind="row_header", depth=line.depth))
         if line.has_figures:
             if stubs > 1 and rng.random() < 0.4:
                 cells.append(GridCell(row, 1, str(rng.randint(2, 30))))
@@ -352,9 +387,49 @@ def restyle_real_grid(rng: Random, content: Content, rows: int) -> Grid:
     return Grid.of(indented(cells, rng, financial=grid.financial), financial=grid.financial)
 
 
+def scientific_grid(rng: Random, content: Content, rows: int) -> Grid:
+    """A study's results: variables with their levels, by groups of subjects, with estimates, intervals and p values."""
+    study = Study(rng)
+    stubs = [rng.choice(["", *VARIABLE_HEADINGS]), *[content.header(rng)] * (rng.random() < 0.15)]
+    groups = study.header(partial(content.header, rng))
+    cells = header_cells(groups, stubs, tall_leaves=True)
+    leaves = [leaf for _, own in groups for leaf in own]
+    cols, makers = range(len(stubs), len(stubs) + len(leaves)), list(map(study.maker, leaves))
+    if len(groups) > 1 and rng.random() < 0.2:
+        cells = add_header_row(cells, content.header(rng), cols, on_top=True)
+        cells = [replace(cell, row=0, row_span=cell.row_span + 1) if cell.col < len(stubs) else cell for cell in cells]
+    row = max(cell.rows.stop for cell in cells)
+    end, plain_share = row + rows, rng.choice([0, 0, 0.3, 0.7, 1])
+    opening, band_share = rng.choice(["alone"] * 4 + ["tests", "sizes"]), rng.choice([0] * 6 + [0.3])
+
+    def add(label: str, col: int, depth: int, texts: list[str], span: int = 1) -> None:
+        indent = depth * (col == 0)
+        cells.append(GridCell(row, col, label, span, indent=indent, kind="row_header", depth=depth))
+        cells.extend(GridCell(row, *placed, kind="content") for placed in zip(cols, texts, strict=False))
+
+    while row < end:
+        name, levels = study.variable(partial(content.label, rng))
+        if rng.random() < band_share and len(cols) > 1:
+            cells.append(GridCell(row, cols.start, content.label(rng), col_span=len(cols), kind=None, depth=None))
+            row += 1
+        if len(stubs) > 1:
+            add(name, 0, 0, [], len(levels))
+        elif rng.random() < plain_share:
+            add(name, 0, 0, [make() for make in makers])
+            row, levels = row + 1, []
+        else:
+            add(name, 0, 0, [study.opening(leaf, opening) for leaf in leaves])
+            row += 1
+        for index, level in enumerate(levels):
+            texts = [study.at_level(leaf, make(), index, opening) for leaf, make in zip(leaves, makers, strict=True)]
+            add(level, len(stubs) - 1, 1, texts if any(texts) else [make() for make in makers])
+            row += 1
+    return replace(Grid.of(cells), scientific=True)
+
+
 def random_grid(rng: Random, content: Content) -> Grid:
-    kinds = [financial_grid, statistical_grid, text_grid, restyle_real_grid]
-    make = rng.choices(kinds, [24, 21, 10, 45 * bool(content.grids)])[0]
+    kinds = [financial_grid, statistical_grid, text_grid, scientific_grid, restyle_real_grid]
+    make = rng.choices(kinds, [27, 21, 11, 13, 33 * bool(content.grids)])[0]
     grid = make(rng, content, rng.choice([1, 2, 3, 3, 4, 5, 6, 7, 8, 10, 12, 16, 22, 36] * 4 + [60, 90]))
     if make is not text_grid and rng.random() < 0.04:  # then no capital tells a new row from a wrapped line
         return replace(grid, cells=[replace(cell, text=cell.text.lower()) for cell in grid.cells])

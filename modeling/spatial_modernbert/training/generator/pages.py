@@ -11,7 +11,7 @@ from .canvas import CENTRE, LEFT, RIGHT, Canvas, Font
 from .content import Content
 from .flow import Flow
 from .grid import Grid, is_figure
-from .invented import UNIT_NOTES, random_grid
+from .invented import random_grid, unit_note
 from .style import TableStyle
 from .table_drawing import TableDrawing
 from .table_layout import lay_out
@@ -36,6 +36,7 @@ STATEMENTS = [
 def caption(flow: Flow, *, financial: bool) -> range:
     """Sets what stands above a table, and returns the words of its title."""
     rng, font = flow.rng, flow.font.scaled(flow.rng.uniform(0.9, 1.3), bold=flow.chance(0.65))
+    font = replace(font, italic=flow.chance(0.12))
     align, words = rng.choice([LEFT, LEFT, CENTRE]), flow.canvas.words
     if flow.chance(0.4 if financial else 0.08):
         opening = rng.choice(["The following table", "The table below", "Table 4"])
@@ -59,8 +60,9 @@ def caption(flow: Flow, *, financial: bool) -> range:
     else:
         numbered_title(flow, font, align)
     title = range(start, len(words))
-    if flow.chance(0.4 if financial else 0.08):
-        flow.text(rng.choice(UNIT_NOTES), rng.choice([font, flow.font.scaled(rng.uniform(0.7, 1))]), align)
+    if flow.chance(0.55 if financial else 0.08):
+        small = replace(flow.font.scaled(rng.uniform(0.7, 1)), italic=flow.chance(0.3))
+        flow.text(unit_note(rng), rng.choice([font, small, small]), align)
     return title
 
 
@@ -83,7 +85,7 @@ def heading_above(flow: Flow) -> range:
 
 
 def notes(flow: Flow) -> None:
-    small = flow.font.scaled(flow.rng.uniform(0.7, 0.95))
+    small = replace(flow.font.scaled(flow.rng.uniform(0.7, 0.95)), italic=flow.chance(0.2))
     if flow.chance(0.35):
         footnotes = replace(flow, font=small)
         distractors.marked_list(footnotes, ["({0})", "({1})", "{0}", "{1}", "*"])
@@ -103,6 +105,9 @@ def table(flow: Flow) -> None:
     grid = random_grid(rng, flow.content)
     words = [len(cell.text.split()) for cell in grid.cells if cell.col and not cell.header and not is_figure(cell.text)]
     style = TableStyle.random(rng, financial=grid.financial, wordy=sum(words) > 2.5 * len(grid.cells))
+    style = TableStyle.of_a_journal(rng) if grid.scientific else style
+    if style.ruling == "none" or not (style.underlined_spans or style.ruling in ("grid", "rows", "accounts")):
+        grid = grid.with_stacks_merged()
     if needs_indent(grid) and flow.chance(0.9 if grid.financial else 1):
         style = replace(style, indent=style.indent or rng.uniform(0.5, 2), stub_align=LEFT, centred_sections=False)
     font = flow.font.scaled(rng.choice([1, rng.uniform(0.72, 1)]))
@@ -123,7 +128,8 @@ def table(flow: Flow) -> None:
         if captioned:
             around.bottom = flow.y + 4.9 * flow.font.size
             title = caption(around, financial=grid.financial)
-            around.skip(0.1 if style.ruling in ("grid", "book", "columns") else 0.5, 1.1)
+            has_top_rule = style.ruling in ("grid", "book", "columns") or style.outer_sides
+            around.skip(*((0.05, rng.choice([0.3, 1.1])) if has_top_rule else (0.5, 1.1)))
         top = around.y
         TableDrawing(flow.canvas, layout, left, top, rng).draw()
         around.y, around.bottom = top + layout.ys[-1], flow.bottom

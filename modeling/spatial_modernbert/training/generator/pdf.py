@@ -8,7 +8,7 @@ from io import BytesIO
 from reportlab.pdfgen.canvas import Canvas as PdfCanvas
 
 from ...inference.pdf_words import ASCENT
-from .canvas import Canvas
+from .canvas import SLANT, Canvas
 
 
 def draw_pdf(canvases: Iterable[Canvas]) -> bytes:
@@ -29,10 +29,11 @@ def draw_pdf(canvases: Iterable[Canvas]) -> bytes:
             canvas.words, canvas.boxes, canvas.fonts, canvas.angles, strict=True
         ):
             text.setFont(font.name, font.size)
+            slant = SLANT * font.italic
             if angle:
-                text.setTextTransform(0, font.stretch, -1, 0, x0 + ASCENT * font.size, height - y1)
+                text.setTextTransform(0, font.stretch, -1, slant, x0 + ASCENT * font.size, height - y1)
             else:
-                text.setTextTransform(font.stretch, 0, 0, 1, x0, height - y0 - ASCENT * font.size)
+                text.setTextTransform(font.stretch, 0, slant, 1, x0, height - y0 - ASCENT * font.size)
             text.textOut(word + " ")
         pdf.drawText(text)
         pdf.showPage()

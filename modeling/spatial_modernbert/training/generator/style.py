@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from random import Random
 
 from .canvas import CENTRE, LEFT, RIGHT
@@ -12,6 +12,7 @@ TOP, MIDDLE, BOTTOM = 0.0, 0.5, 1.0
 # grid: every cell boxed. rows: a rule under every row. columns: rules between columns, and around the header.
 # book: rules around the header and at the foot. accounts: short rules under headers and around totals.
 RULINGS = ("grid", "rows", "columns", "book", "accounts", "none")
+ITALIC_SHARES = {"header": 0.06, "section": 0.15, "caption": 0.45, "percent": 0.1}
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,33 @@ class TableStyle:
     underline_share: float
     span_align: float
     underlined_spans: bool
+    italic_kinds: tuple[str, ...] = ()  # of "header", "section", "caption" and "percent"
+    open_row_spans: bool = False  # a label that spans rows may stand at their top, although no rule shows its end
+
+    @classmethod
+    def of_a_journal(cls, rng: Random) -> TableStyle:
+        """Journals mark up a section's label across the table, and a group's label down its rows, ruled or not."""
+        style, aligns = cls.random(rng, financial=False, wordy=False), rng.choice([LEFT, LEFT, CENTRE])
+        return replace(
+            style,
+            ruling=rng.choices(["book", "rows", "none"], [85, 10, 5])[0],
+            outer_sides=False,
+            pad_y=rng.choice([style.pad_y, rng.uniform(0.15, 0.6)]),
+            figure_align=rng.choice([aligns] * 6 + [RIGHT]),
+            text_align=aligns,
+            header_align=rng.choice([None, aligns]),
+            span_align=rng.choice([aligns, CENTRE]),
+            stub_align=LEFT,
+            body_valign=TOP,
+            label_valign=TOP,
+            header_valign=rng.choice([TOP, TOP, TOP, BOTTOM]),
+            spanning_sections=True,
+            centred_sections=rng.random() < 0.08,
+            overflowing_sections=True,
+            sideways_header=False,
+            signs_apart=False,
+            open_row_spans=True,
+        )
 
     @classmethod
     def random(cls, rng: Random, *, financial: bool, wordy: bool) -> TableStyle:
@@ -128,4 +156,5 @@ class TableStyle:
             underline_share=rng.choice([0] * 12 + [0.1, 0.5]),
             span_align=CENTRE if accounts or chance(0.86) else rng.choice([LEFT, LEFT, LEFT, RIGHT]),
             underlined_spans=chance(0.72),
+            italic_kinds=tuple(kind for kind, share in ITALIC_SHARES.items() if chance(share)),
         )

@@ -81,7 +81,7 @@ class TableDrawing:
                 for word in canvas.write_upwards(line, start + index * step, bottom - 1, font)
             ]
         valign = style.header_valign if cell.header else style.label_valign if cell.row_span > 1 else style.body_valign
-        if cell.row_span > 1 and not cell.header and style.ruling not in ("grid", "rows"):
+        if cell.row_span > 1 and not cell.header and style.ruling not in ("grid", "rows") and not style.open_row_spans:
             valign = MIDDLE  # at the top, nothing would show that it spans
         y = top + (bottom - top - set_cell.height) * valign + (step - font.size) / 2 + cell.drop * step
         align, words = self.alignment(cell), list[int]()

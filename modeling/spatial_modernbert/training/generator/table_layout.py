@@ -45,6 +45,12 @@ def is_sideways(cell: GridCell, style: TableStyle) -> bool:
     return style.sideways_header and cell.header and cell.col > 0 and cell.col_span == 1
 
 
+def italic_kind(cell: GridCell, sections: set[int]) -> str | None:
+    if cell.kind == "caption" or cell.header:
+        return "caption" if cell.kind == "caption" else "header"
+    return "section" if cell.row in sections else "percent" if cell.text.endswith("%") else None
+
+
 def indent_width(cell: GridCell, style: TableStyle, size: float) -> float:
     return cell.indent * style.indent * size * (style.stub_align == 0)
 
@@ -125,6 +131,8 @@ def lay_out(grid: Grid, style: TableStyle, font: Font, width: float, height: flo
     for cell in spanned.cells:
         bold = style.bold_sections if cell.row in sections else style.bold_totals and cell.row in totals
         cell_font = header_font if cell.header else heavy if bold or cell.col == style.bold_column else font
+        if style.italic_kinds and italic_kind(cell, sections) in style.italic_kinds:
+            cell_font = replace(cell_font, italic=True)
         own, to_edge = (xs[end] - xs[cell.col] - 2 * pad_x for end in (cell.cols.stop, -1))
         runs_on = style.overflowing_details and not cell.header and cell.col == widest
         cells.append(
