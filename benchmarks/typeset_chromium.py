@@ -1,7 +1,5 @@
 """Sheets to a PDF, as HTML and CSS printed by headless Chromium."""
 
-import os
-import shutil
 import subprocess
 from html import escape
 from pathlib import Path
@@ -10,9 +8,10 @@ from tempfile import TemporaryDirectory
 from typeset_layout import LEADING, MARGIN, SetCell, Sheet
 from typeset_styles import Style
 
-FLAGS = "--headless --disable-gpu --no-first-run --no-pdf-header-footer --disable-pdf-tagging".split()
-FLAGS += "--disable-quic --disable-background-networking --disable-component-update --disable-sync".split()
-FLAGS += ["--host-resolver-rules=MAP * ~NOTFOUND"]  # the page is a local file, so no name needs looking up
+from spatial_modernbert.training.printing.chromium import HAS_SANDBOX, OFFLINE_FLAGS, find_chromium
+
+FLAGS = ["--headless", "--no-pdf-header-footer", "--disable-pdf-tagging", *OFFLINE_FLAGS]
+FLAGS += [] if HAS_SANDBOX else ["--no-sandbox"]
 FRAME = "table { border-top: 1pt solid; border-bottom: 1pt solid }"
 UNDER_HEADER = "tr.first { border-top: 0.5pt solid }"
 RULES = {
@@ -69,14 +68,10 @@ def sheet_to_html(sheet: Sheet, number: int) -> str:
 
 
 def write_pdf(sheets: list[Sheet], style: Style, path: Path) -> None:
-    chromium = shutil.which("chromium")
-    if not chromium:
-        raise FileNotFoundError(f"the style {style.name} is printed by Chromium, and there is no chromium on PATH")
     sections = "".join(sheet_to_html(sheet, number) for number, sheet in enumerate(sheets))
     html = f"<!doctype html><meta charset=utf-8><style>{style_to_css(style)}</style>{sections}"
-    as_root = ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []  # or it will not start
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         page = Path(folder, "tables.html")
         page.write_text(f"{html}<script>{SIZE_PAGES}</script>", encoding="utf-8")
         files = [f"--user-data-dir={folder}/profile", f"--print-to-pdf={path.resolve()}", page.as_uri()]
-        subprocess.run([chromium, *FLAGS, *as_root, *files], check=True, capture_output=True, timeout=600)
+        subprocess.run([find_chromium(), *FLAGS, *files], check=True, capture_output=True, timeout=600)

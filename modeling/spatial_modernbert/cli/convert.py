@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ..training.converters import FORMATS
+from ..training.converters import FORMATS, Printing
 from .console import Item, Reporter, reporting
 
 
@@ -26,12 +26,23 @@ def convert(
     form: Annotated[
         str, typer.Argument(metavar="FORMAT", help=f"{', '.join(FORMATS)}. FinTabNet.c is in the first format.")
     ],
-    source: Annotated[Path, typer.Argument(help="The unpacked download.")],
+    source: Annotated[Path, typer.Argument(help="The unpacked download, or your own file or folder.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="SET", help="A new folder for the set.")],
+    seed: Annotated[int | None, typer.Option(help="For html and grids: chooses the looks.  [default: 0]")] = None,
+    prints: Annotated[
+        int | None, typer.Option(min=1, help="For html and grids: how often to print each table.  [default: 2]")
+    ] = None,
+    pages: Annotated[
+        int | None, typer.Option(min=1, help="The most pages to keep of each HTML file, or of a set of grids.")
+    ] = None,
+    dev_pages: Annotated[int | None, typer.Option(min=1, help="The same for dev and test.  [default: --pages]")] = None,
 ) -> None:
-    """Turn a public data set into a set for train and evaluate. A bad record is named, and the others are kept."""
+    """Turn a public set or your own pages into a set to train on. A bad record is named; the others are kept."""
     with reporting() as reporter:
         from ..training.converters.writing import convert_set
 
-        counts = convert_set(form, source, output, reporter.error, partial(counted, reporter))
+        options = {"seed": seed, "prints": prints, "pages": pages, "dev_pages": dev_pages}
+        given = {name: value for name, value in options.items() if value is not None}
+        printing = Printing(**given) if given else None
+        counts = convert_set(form, source, output, reporter.error, partial(counted, reporter), typer.echo, printing)
         typer.echo(f"{output}: " + ", ".join(f"{count:,} {split}" for split, count in counts.items()))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,6 +23,14 @@ SPLITS = {"train": "train", "val": "dev", "validation": "dev", "dev": "dev", "te
 class Sample(NamedTuple):
     name: str  # its file and line, for messages
     read: Callable[[], Iterable[tuple[str, Record]]]  # page records, each after the name of its split
+    left_out: Mapping[str, int] = {}  # what `read` passed over, counted by reason as it goes
+
+
+class KeptPdf(NamedTuple):
+    """As a record's `pdf`: a file that the set keeps in its folder `pdf`. Several records may share one."""
+
+    name: str  # the writer makes it unique and safe, and adds the suffix
+    content: bytes
 
 
 def our_split(name: str) -> str:
