@@ -119,10 +119,11 @@ def print_table(data: Path, model: str | None) -> None:
     pipeline = spatial_modernbert.load(model)
     print_head("kind", "tables", "grid right", "exact", "and row headers right")
     with start_printer() as printer:
+        tab = printer.context.new_page()
         for name, kind in KINDS.items():
             sections, truths = zip(*(invent_page(seed, kind) for seed in range(TABLES)), strict=True)
-            printer.page.set_content(f"<!doctype html><style>{CSS}</style>{''.join(sections)}")
-            document = pipeline.extract(printer.page.pdf(prefer_css_page_size=True), join=False)
+            tab.set_content(f"<!doctype html><style>{CSS}</style>{''.join(sections)}")
+            document = pipeline.extract(tab.pdf(prefer_css_page_size=True), join=False)
             print_row(name, *score(document, list(truths)))
 
 

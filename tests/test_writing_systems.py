@@ -37,10 +37,11 @@ def table_html(rows, direction="rtl"):
 @pytest.fixture(scope="module")
 def printed():
     def print_html(html):
-        printer.page.set_content(f"<!doctype html><body style='font: 10pt \"Liberation Sans\"'>{html}")
-        return printer.page.pdf(format="A4")
+        tab.set_content(f"<!doctype html><body style='font: 10pt \"Liberation Sans\"'>{html}")
+        return tab.pdf(format="A4")
 
     with start_printer() as printer:
+        tab = printer.context.new_page()
         yield print_html
 
 

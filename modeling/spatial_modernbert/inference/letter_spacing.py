@@ -35,6 +35,8 @@ def with_labels_closed_up(page: Page) -> Page:
     for first, second in pairwise(layout.order.tolist()):
         if not (is_lone[first] and is_lone[second] and layout.lines[first] == layout.lines[second]):
             continue
+        if layout.phrases[first] == layout.phrases[second]:
+            continue
         (left, y), right = middles[first], middles[second, 0]
         near = in_row & (np.abs(middles[:, 1] - y) < NEAR * unit)
         figures = page.boxes[near & is_figure & (middles[:, 1] > y)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,11 +11,14 @@ from typing import Any
 import numpy as np
 
 from .leaders import without_leaders
-from .page import MAX_WORDS, InputError, Page, centres, turned_boxes
+from .looks import with_shading
+from .page import MAX_WORDS, TURN, InputError, Page, centres, joined, turned_boxes
 from .pdf_pictures import LONGEST_STAMP, find_pictures, with_pictures_read
 from .pdf_shapes import Shapes, read_shapes
 from .pdf_words import read_words
 from .pdfium_api import LOCK, pdfium, raw
+from .right_to_left import with_spelling_as_read
+from .turned_blocks import find_blocks
 
 
 class PdfPages(Sequence[Page]):
@@ -87,9 +90,32 @@ def load_page(document: Any, index: int) -> Any:
 
 
 def words_at_rotation(page: Any, quarters: int) -> Page:
+    shown = page.get_rotation()
     page.set_rotation(90 * quarters)
-    with closing(page.get_textpage()) as text_page:
-        return read_words(text_page.raw)
+    try:
+        with closing(page.get_textpage()) as text_page:
+            return read_words(text_page.raw)
+    finally:
+        page.set_rotation(shown)
+
+
+def with_blocks_read_upright(page: Page, read_turned: Callable[[int], Page]) -> Page:
+    """An upright page without leaders. The words that run as a sideways table does are read again, turned upright."""
+    parts = []
+    for quarters in sorted({block.quarters for block in find_blocks(page)}):
+        readings = page, read_turned(-quarters)
+        first, second = (own.select(np.flatnonzero(own.angles == 90 * quarters)) for own in readings)
+        # A word takes the direction of its first character, so the two readings may share the text out differently.
+        part = second if sorted("".join(first.words)) == sorted("".join(second.words)) else first
+        parts.append(without_leaders(replace(part, rules=part.rules[:0]).turned(-quarters)).turned(quarters))
+        page = page.select(np.flatnonzero(page.angles != 90 * quarters))
+    if not parts:
+        return without_leaders(page)
+    parts.insert(0, without_leaders(page))
+    looks = np.vstack([part.looks for part in parts if part.looks is not None])
+    readers = np.repeat(np.arange(len(parts)), [len(part.words) for part in parts])
+    looks[:, TURN] = np.argsort(np.lexsort((looks[:, TURN], readers)))  # each reading counts from 0
+    return replace(joined(parts), looks=looks)
 
 
 def read_page(page: Any) -> tuple[Page, Shapes]:
@@ -101,16 +127,21 @@ def read_page(page: Any) -> tuple[Page, Shapes]:
     upright_quarters = -words.main_direction % 4
     if words.words and upright_quarters != shown_quarters:
         words = words_at_rotation(page, upright_quarters)
-        page.set_rotation(90 * shown_quarters)
     shapes, origin = read_shapes(page.raw), np.array([left, -top, left, -top])
     size = np.array([right - left, top - bottom])
-    result = replace(
-        words, boxes=words.boxes - origin, rules=shapes.rules - origin, width=float(size[0]), height=float(size[1])
-    )
-    result = replace(crop(result), text_source="pdf")
+
+    def placed(found: Page) -> Page:
+        moved = replace(found, boxes=found.boxes - origin, rules=shapes.rules - origin, text_source="pdf")
+        sized = replace(moved, width=float(size[0]), height=float(size[1]))
+        return with_shading(crop(sized), shapes.shading - origin).turned(upright_quarters)
+
+    result = placed(words)
     if np.count_nonzero(result.angles % 90) > max(len(result.words) / 2, LONGEST_STAMP):
         raise InputError("most of its text is slanted. Straighten the page first")
-    result = without_leaders(result.turned(upright_quarters))
+    result = with_blocks_read_upright(
+        result, lambda more: placed(words_at_rotation(page, (upright_quarters + more) % 4))
+    )
+    result = with_spelling_as_read(result)
     if len(result.words) > MAX_WORDS:
         raise InputError(f"it has {len(result.words):,} words, and the limit is {MAX_WORDS:,} a page")
     pictures, curves = (

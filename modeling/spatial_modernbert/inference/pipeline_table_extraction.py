@@ -11,7 +11,9 @@ from typing import Any
 
 from transformers import Pipeline
 
+from .arranging import arranged
 from .checks import run_checks
+from .confidence import calibrate
 from .configuration_spatial_modernbert import TASK
 from .document import UNNAMED, Document, PageInfo
 from .fields import finish
@@ -129,12 +131,13 @@ class TableExtractionPipeline(ReplacesWeights, Pipeline):
             evidence.observe([page.words[word] for word in state["layout"].order.tolist()])
             joiner.add(Sheet(page, state["upright"], state["layout"], self.postprocess(state)))
         fill_document(document, joiner.finish(), evidence)
+        calibrate(document, self.model.config.calibration)
         if not words:
             drop_word_indices(document)
         return document
 
     def preprocess(self, page: Page) -> dict[str, Any]:  # type: ignore[override]
-        upright = page.upright()
+        upright = arranged(page)
         return {"page": page, "upright": upright, "layout": page_to_layout(upright)}
 
     def _forward(self, state: dict[str, Any]) -> dict[str, Any]:  # type: ignore[override]
@@ -182,6 +185,7 @@ def page_info(page: Page, with_words: bool) -> PageInfo:
         boxes=rounded(page.boxes, page),
         angles=page.angles.tolist() if page.angles.any() else None,
         bold=None if page.bold is None else page.bold.tolist(),
+        looks=None if page.looks is None else page.looks.tolist(),
         rules=rounded(page.rules, page) or None,
         level={"boxes": rounded(level.boxes, page), "rules": rounded(level.rules, page)} if level else None,
     )

@@ -28,7 +28,7 @@ class Block:
 
 
 def within(points: Array, area: Array) -> Array:
-    return ((area[:2] <= points) & (points <= area[2:])).all(1)
+    return np.all((area[:2] <= points) & (points <= area[2:]), axis=1)
 
 
 def clusters(page: Page, words: Array, others: Array) -> Iterator[Array]:
