@@ -9,9 +9,12 @@ from statistics import fmean
 from typing import Any
 
 import checks
+import confidence
+import directions
 import fine_tunes
 import joins
 import paper_recipe
+import peers
 import review_order
 import scans
 import trees
@@ -98,6 +101,8 @@ def print_fields(data: Path, model: str | None) -> None:
 PARTS = {
     "tables": print_tables,
     "fields": print_fields,
+    "confidence": confidence.print_table,
+    "directions": directions.print_table,
     "trees": trees.print_table,
     "joins": joins.print_table,
     "checks": checks.print_table,
@@ -106,8 +111,9 @@ PARTS = {
     "walk-through": walk_through.print_table,
     "review-order": review_order.print_table,
     "paper": paper_recipe.print_table,
+    "peers": peers.print_table,
 }
-ON_REQUEST = {"paper"}  # it trains several models
+ON_REQUEST = {"paper", "peers"}  # one trains several models, and the other needs a run of the peers
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

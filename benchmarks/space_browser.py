@@ -1,17 +1,11 @@
 """Drives the app with the machine's own Chromium, for its benchmark and its tests."""
 
-import shutil
 import socket
 from collections.abc import Mapping
 
 from playwright.sync_api import Browser, FilePayload, Page, Playwright
 
-NAMES = ("chromium", "chromium-browser", "google-chrome")
-# Without these, Chromium keeps trying to reach its maker's hosts.
-FLAGS = """
-    --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update
-    --disable-sync
-""".split()
+from spatial_modernbert.training.printing.chromium import QUIET_FLAGS, find_chromium
 
 
 def free_port() -> int:
@@ -21,9 +15,7 @@ def free_port() -> int:
 
 
 def launch_chromium(playwright: Playwright) -> Browser:
-    if not (path := next(filter(None, map(shutil.which, NAMES)), None)):
-        raise FileNotFoundError("This needs chromium on PATH. On Debian, scripts/test.sh installs it")
-    return playwright.chromium.launch(executable_path=path, args=FLAGS)
+    return playwright.chromium.launch(executable_path=find_chromium(), args=QUIET_FLAGS)
 
 
 def upload(page: Page, files: Mapping[str, bytes]) -> None:

@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from spatial_modernbert.inference.arranging import arranged
 from spatial_modernbert.inference.document import Span
 from spatial_modernbert.inference.layout import page_to_layout
 from spatial_modernbert.inference.page import InputError, Page, centres, hull, turned_boxes
@@ -37,7 +38,7 @@ def overlap(one: Span | Place, other: Span | Place) -> bool:
 
 def find_runs(page: Page, text: str, label: str | None) -> list[list[int]]:
     """A figure or a date may be typed in another form than the printed one."""
-    return [list(place.words) for place in DocumentSearch([page.upright()]).find(label or "", text).places]
+    return [list(place.words) for place in DocumentSearch([arranged(page)]).find(label or "", text).places]
 
 
 class Printed:
@@ -46,7 +47,7 @@ class Printed:
         self.found: dict[tuple[int, str, str | None], list[Place]] = {}  # an undo makes each correction again
 
     def reading_order(self, number: int) -> list[int]:
-        return page_to_layout(self.pages[number].upright()).order.tolist()
+        return page_to_layout(arranged(self.pages[number])).order.tolist()
 
     @cached_property
     def evidence(self) -> Evidence:

@@ -338,3 +338,17 @@ def test_any_text_gets_a_type(text, label):
     assert read(text, label)[0] in ("number", "date", "text")
     for place in filter(None, (find_number(text), find_date(text))):
         assert 0 <= place[0] < place[1] <= len(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "prose", "value"),
+    [
+        ("△1,234", "売上高 その他の収益 当期純利益", "-1234"),
+        ("▲12", "その他", "-12"),
+        ("△12", "その他 ▲3", None),
+        ("▲12", "その他 ▼3", None),
+        ("▲12", "Sales rose", None),
+    ],
+)
+def test_a_triangle_is_a_minus_only_in_japanese_and_where_it_has_no_counterpart(text, prose, value):
+    assert read(text, prose=prose) == ("number", value)

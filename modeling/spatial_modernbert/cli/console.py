@@ -21,7 +21,7 @@ Renames = Annotated[
     list[str] | None, typer.Option(metavar="OLD=NEW", help="Read a label under another name; OLD= leaves it out.")
 ]
 
-EXTRAS = dict.fromkeys(("accelerate", "datasets", "pyarrow", "faker", "reportlab"), "train") | {"gradio": "demo"}
+EXTRAS = dict.fromkeys("accelerate datasets pyarrow faker reportlab playwright".split(), "train") | {"gradio": "demo"}
 PATIENCE = 0.5  # seconds of work before a bar appears
 
 

@@ -133,6 +133,8 @@ class NumberSettler:
         if side is None:
             if figure.sign == "-" and figure.digits[0] == "." and re.match("(?i)chf|s?fr", figure.currency or ""):
                 return None  # the Swiss write 50 centimes as -.50
+            if figure.sign == "△":
+                return -1 if self.evidence.triangles_are_minus else None
             return {"": 1, "+": 1, "-": -1, "()": 1 if label == "tax_rate" else -1}.get(figure.sign)
         if figure.sign:
             return None

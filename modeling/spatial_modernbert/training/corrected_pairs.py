@@ -8,6 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..inference.configuration_spatial_modernbert import LABELS
+from ..inference.arranging import arranged
 from ..inference.page import InputError, Page, hull
 from .annotated import Record
 from .annotation_checks import check_span, page_of
@@ -39,7 +40,7 @@ def places_of(span: Record, pages: Pages) -> set[tuple[int, int]]:
 def value_to_span(label: str, value: object, pages: Pages) -> Record:
     """For a field that is given as text alone."""
     text = str(value.get("text") or "" if isinstance(value, dict) else value)
-    placed = place_values([page.upright() for page in pages.values()], {label: text})
+    placed = place_values(list(map(arranged, pages.values())), {label: text})
     found = [pair | {"page": number} for number, pairs in zip(pages, placed.pairs, strict=True) for pair in pairs]
     if not found:
         raise InputError(f"fields.{label} points at no word: {text!r:.60}: {placed.unfound.get(label, 'it is empty')}")

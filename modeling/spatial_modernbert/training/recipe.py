@@ -50,7 +50,7 @@ class Stage:
     # With muon: the start of some weights' names, to a factor on their learning rate.
     rates: dict[str, float] = field(default_factory=dict)
     epochs: float = 0  # in place of `steps`: how often the stage draws as many pages of its own real sets as they hold
-    # Set name to how many times as often its pages are drawn on which the model, as the stage starts, gets a table wrong.
+    # Set name to how many times as often a page is drawn if the model, as the stage starts, gets a table on it wrong.
     hard_pages: dict[str, int] = field(default_factory=dict)
     average: int = 1  # the stage ends with the mean of this many last checkpoints
 

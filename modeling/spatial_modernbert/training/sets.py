@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..inference.arranging import arranged
 from ..inference.decode_fields import FIELDS_ONLY
 from ..inference.page import InputError, Page
 from ..metric.word_matching import match_boxes
@@ -78,7 +79,7 @@ def onto(truth: AnnotatedPage, page: Page) -> AnnotatedPage:
     stored = truth.page.boxes
     is_same = page.boxes.shape == stored.shape and np.allclose(page.boxes, stored, atol=0.06)  # they may overlap
     sources = np.arange(len(stored)) if is_same else match_boxes(page.boxes, stored)
-    return replace(truth.reindexed(page, sources), page=page.upright())
+    return replace(truth.reindexed(page, sources), page=arranged(page))
 
 
 def with_values(example: Example, mapping: SetMapping, kind: str | None) -> Example:
@@ -103,7 +104,7 @@ def entry_to_example(entry: Entry, mapping: SetMapping = NO_MAPPING) -> Example:
             return Example(entry.name, record, [], [])
         if is_values and "tables" not in record:
             pages = read_pages(record, entry.folder)
-            truths = [AnnotatedPage(page.upright(), None) for page in pages]
+            truths = [AnnotatedPage(arranged(page), None) for page in pages]
         else:
             stored = {page.number: page for page in stored_pages(record)}
             check_spans(record, stored)

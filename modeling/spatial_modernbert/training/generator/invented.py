@@ -184,7 +184,7 @@ def period_groups(rng: Random, content: Content) -> Header:
 def financial_header(rng: Random, content: Content) -> tuple[list[GridCell], list[str], int]:
     """Its cells, the last header over each column of figures, and the number of columns before those."""
     groups, period = period_groups(rng, content), f"{rng.choice(PERIODS[:-1])} {rng.choice(DAYS)}"
-    groups = with_unit_lines(groups, rng) if rng.random() < 0.16 else groups
+    groups = with_unit_lines(groups, rng) if rng.random() < 0.22 else groups
     note = rng.choice([unit_note(rng)] * 3 + [period.rstrip(",")])
     stubs = [rng.choice(["", "", "", note, content.header(rng), rng.choice(STUB_HEADINGS)])] + ["Note"] * (
         rng.random() < 0.1
@@ -222,11 +222,13 @@ def financial_grid(rng: Random, content: Content, rows: int) -> Grid:
         return content.label(rng) + tail
 
     lines, dash = invent_lines(rng, label, rows, financial=True), rng.choice([""] * 20 + ["– ", "- ", "• ", "— "])
+    unnamed_share = rng.choice([0] * 7 + [0.3]) * (not any(line.depth > 1 for line in lines))  # as of subtotals
     for line in lines:
         if not line.depth and not line.total and rng.random() < note_share:
             cells.append(GridCell(row, stubs, rng.choice(UNIT_NOTES), col_span=len(cols), kind="caption"))
             row += 1
         name = dash * (line.depth > 0 and line.has_figures and not line.total) + line.label
+        name = "" if line.has_figures and line.depth and rng.random() < unnamed_share else name
         cells.append(GridCell(row, 0, name, total=line.total, kind="row_header", depth=line.depth))
         if line.has_figures:
             if stubs > 1 and rng.random() < 0.4:
@@ -429,7 +431,7 @@ def scientific_grid(rng: Random, content: Content, rows: int) -> Grid:
 
 def random_grid(rng: Random, content: Content) -> Grid:
     kinds = [financial_grid, statistical_grid, text_grid, scientific_grid, restyle_real_grid]
-    make = rng.choices(kinds, [27, 21, 11, 13, 33 * bool(content.grids)])[0]
+    make = rng.choices(kinds, [26, 26, 13, 8, 35 * bool(content.grids)])[0]
     grid = make(rng, content, rng.choice([1, 2, 3, 3, 4, 5, 6, 7, 8, 10, 12, 16, 22, 36] * 4 + [60, 90]))
     if make is not text_grid and rng.random() < 0.04:  # then no capital tells a new row from a wrapped line
         return replace(grid, cells=[replace(cell, text=cell.text.lower()) for cell in grid.cells])

@@ -111,9 +111,9 @@ def table(flow: Flow) -> None:
     if needs_indent(grid) and flow.chance(0.9 if grid.financial else 1):
         style = replace(style, indent=style.indent or rng.uniform(0.5, 2), stub_align=LEFT, centred_sections=False)
     font = flow.font.scaled(rng.choice([1, rng.uniform(0.72, 1)]))
-    for repeat in range(rng.choice([1] * 7 + [2])):
+    for repeat in range(rng.choice([1] * 5 + [2])):
         if repeat:
-            flow.skip(1, 2.5)
+            flow.skip(0.7, 2.5)
             grid = shuffled_body(grid, rng)
         captioned = flow.chance(0.3 if repeat else 0.7)
         layout = lay_out(grid, style, font, flow.width, flow.bottom - flow.y - 6 * flow.font.size * captioned)

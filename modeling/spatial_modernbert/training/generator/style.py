@@ -108,6 +108,7 @@ class TableStyle:
             else [TOP, TOP, MIDDLE, MIDDLE, BOTTOM]
         )
         spanning_sections = chance(0.7 if boxed else 0.05 if financial else 0.15)
+        justified = chance(0.2 if boxed else 0.1 if wordy else 0)
         return cls(
             ruling=ruling,
             outer_sides=chance(0.85 if boxed else 0.5 if ruling == "columns" else 0 if accounts else 0.15),
@@ -131,7 +132,7 @@ class TableStyle:
             figures_inset=chance(0.05 if financial else 0.3),
             text_align=rng.choice([LEFT, LEFT, CENTRE] if not wordy else [LEFT] * 7 + [CENTRE]),
             stub_align=CENTRE if not financial and chance(0.12) else LEFT,
-            header_align=rng.choice([CENTRE, CENTRE, None]),
+            header_align=LEFT if justified and chance(0.6) else rng.choice([CENTRE, CENTRE, None]),
             body_valign=valign,
             label_valign=rng.choice([TOP, MIDDLE]),
             header_valign=BOTTOM
@@ -146,7 +147,7 @@ class TableStyle:
             sideways_header=not financial and not wordy and chance(0.025),
             footnote_share=rng.choice([0, 0, 0, 0.12]),
             header_scale=rng.choice([1, 1, rng.uniform(0.75, 1.1)]),
-            justified=chance(0.15 if boxed else 0.1 if wordy else 0),
+            justified=justified,
             ruled_totals=chance(0.25 if accounts else 0.75 if financial else 0.4),
             overflowing_sections=not boxed and ruling != "columns" and chance(0.6),
             overflowing_details=False,
