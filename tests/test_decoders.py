@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from samples import rows_to_words
 from spatial_modernbert.inference.decode_links import links_to_tables
 from spatial_modernbert.inference.decode_tags import tags_to_tables
+from spatial_modernbert.inference.edge_doubts import with_doubts_at_edges
 from spatial_modernbert.inference.figures import with_signs_joined, with_stacks_split
 from spatial_modernbert.inference.grid import FoundCell, settle_cells
 from spatial_modernbert.inference.layout import page_to_layout
@@ -41,16 +42,16 @@ def plain(tables):
     }
 
 
-def from_perfect_links(annotated, unsure_of=()):
+def from_perfect_links(annotated, unsure_of=(), chance=0.1, lone_line=0):
     layout = page_to_layout(annotated.page)
     grid = tables_to_targets(annotated.tables, layout)["grid_labels"]
     flags = np.stack(grid_to_flags(grid), -1).astype(np.float32)
-    flags[list(unsure_of), 0] = 0.1
+    flags[list(unsure_of), 0] = chance
 
     def links(relation, members):
         return grid_to_links(grid[members])[RELATIONS.index(relation)].astype(np.float32)
 
-    return links_to_tables(flags, links, annotated.page, layout)
+    return links_to_tables(flags, links, annotated.page, layout, lone_line)
 
 
 def from_perfect_tags(annotated):
@@ -249,3 +250,16 @@ def test_windows_of_a_tall_page_stitch_to_its_truth(seed):
     )
     annotated = AnnotatedPage(page, tables)
     assert plain(through_windows(annotated)) == plain(from_perfect_links(annotated))
+
+
+@pytest.mark.parametrize(("last_row", "kept"), [(["Note", ""], 4), (["", "12"], 5), (["Tax", "12"], 6)])
+def test_the_bias_against_lone_lines_leaves_out_an_unsure_note_and_never_a_figure(last_row, kept):
+    annotated = annotate([["a", "1"], ["b", "2"], last_row])
+    (table,) = from_perfect_links(annotated, range(4, len(annotated.page.words)), chance=0.6, lone_line=-1)
+    assert len(table) == kept
+
+
+def test_a_row_that_was_nearly_in_the_table_lowers_the_confidence_of_the_cells_beside_it():
+    annotated = annotate([["a", "1"], ["b", "2"], ["c", "3"]], (range(2), range(2)))
+    (table,) = with_doubts_at_edges(from_perfect_links(annotated), np.array([1, 1, 1, 1, 0.4, 0]), annotated.page)
+    assert [cell.confidence for cell in table] == [1, 1, 0.6, 1]

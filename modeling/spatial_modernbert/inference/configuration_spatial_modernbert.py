@@ -78,6 +78,8 @@ class SpatialModernBertConfig(ModernBertConfig):
         learnt_heads: the heads that training has reached, of "label", "column", "row", "links", "key_value",
             "document_type" and "cells".
         learnt_inputs: the optional inputs that training has shown, of "rules", "bold" and "looks".
+        decoding_biases: added in decoding to the log odds of a link, by its relation's name, and under "lone_line" to
+            those that a phrase with a line to itself is in a table.
         calibration: for "tables" and "fields", the weights that turn the signs of `confidence.py` into a chance.
         tag_loss_weight: scales the weighted sum of the label, column, row and title losses.
     """
@@ -101,6 +103,7 @@ class SpatialModernBertConfig(ModernBertConfig):
     labels: list[str] | None = None
     learnt_heads: list[str] | None = None
     learnt_inputs: list[str] | None = None
+    decoding_biases: dict[str, float] | None = None
     calibration: dict[str, dict[str, float]] | None = None
     label_loss_weight: float = 0.3
     column_loss_weight: float = 0.6
@@ -139,7 +142,7 @@ class SpatialModernBertConfig(ModernBertConfig):
         self.document_types = list(self.document_types or [])
         self.labels = list(LABELS if self.labels is None else self.labels)
         self.learnt_heads, self.learnt_inputs = list(self.learnt_heads or []), list(self.learnt_inputs or [])
-        self.calibration = dict(self.calibration or {})
+        self.decoding_biases, self.calibration = dict(self.decoding_biases or {}), dict(self.calibration or {})
         # Every saved config names its code, so that any saved model is a repo that loads as a pipeline.
         kwargs["auto_map"] = dict(REMOTE_CLASSES)
         kwargs["custom_pipelines"] = {TASK: {"impl": PIPELINE, "pt": ["AutoModel"]}}

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_array
 from scipy.spatial.distance import squareform
+from scipy.special import expit
 
 from .grid import FoundCell, FoundTable, is_table, settle_cells
 from .layout import Layout
@@ -107,10 +108,18 @@ def words_to_cells(members: Array, flags: Array, links: Links, page: Page) -> Fo
     return settle_cells(map(FoundCell, (group.tolist() for group in words), rows, cols, confidences.tolist()))
 
 
-def links_to_tables(flags: Array, links: Links, page: Page, layout: Layout) -> list[FoundTable]:
-    """`flags` is [words, FLAGS] of chances."""
+def on_lone_lines(page: Page, layout: Layout) -> Array:
+    """Whether each word is of a phrase that has its line to itself and has letters, as a title or a note does."""
+    firsts = np.unique(layout.phrases, return_index=True)[1]
+    lettered = np.bincount(layout.phrases, [any(map(str.isalpha, word)) for word in page.words]) > 0
+    return (np.bincount(layout.lines[firsts])[layout.lines] == 1) & lettered[layout.phrases]
+
+
+def links_to_tables(flags: Array, links: Links, page: Page, layout: Layout, lone_line: float = 0) -> list[FoundTable]:
+    """`flags` is [words, FLAGS] of chances. `lone_line` is added to the log odds that such a line is in a table."""
     # A phrase is in a table whole or not at all.
-    inside = np.flatnonzero((averager(layout.phrases) @ flags[:, 0])[layout.phrases] > 0.5)
+    chances = (averager(layout.phrases) @ flags[:, 0])[layout.phrases]
+    inside = np.flatnonzero(chances > expit(-lone_line * on_lone_lines(page, layout)))
     if not len(inside):
         return []
     numbers = cluster(links("same_table", inside))

@@ -14,6 +14,7 @@ from .cell_targets import TITLE_TAGS
 from .decode_fields import FoundFields, links_to_fields, tags_to_classes, tags_to_fields
 from .decode_links import Links, links_to_tables
 from .decode_tags import tags_to_tables
+from .edge_doubts import with_doubts_at_edges
 from .field_targets import SPAN_RELATIONS
 from .figures import with_signs_joined, with_stacks_split
 from .grid import FoundTable, is_table
@@ -90,7 +91,8 @@ class Reading:
                 queries, keys = (
                     self.output[f"{name}_{side}"][0, names.index(relation)] for side in ("queries", "keys")
                 )
-            return link_scores(queries[members], keys[members], directed=directed).sigmoid_().cpu().numpy()
+            scores = link_scores(queries[members], keys[members], directed=directed)
+            return scores.add_(self.config.decoding_biases.get(relation, 0)).sigmoid_().cpu().numpy()
 
         return chances
 
@@ -107,7 +109,8 @@ class Reading:
         in_header = rows[:, row_classes == 1].sum(1) / (rows[:, row_classes >= 0].sum(1) + 1e-12)
         if "links" in self.config.learnt_heads:
             flags = self.output["flag_logits"][0].float().sigmoid().cpu().numpy()
-            return links_to_tables(flags, self.links, self.page, self.layout), in_header
+            lone_line = self.config.decoding_biases.get("lone_line", 0)
+            return links_to_tables(flags, self.links, self.page, self.layout, lone_line), in_header
         columns = self.chances("column")
         sure = np.minimum(columns.max(1), rows.max(1))
         return tags_to_tables(columns.argmax(1), rows.argmax(1), sure, self.page, self.layout), in_header
@@ -181,7 +184,7 @@ def find(model: Any, processor: Any, page: Page, layout: Layout) -> Findings:
     tables = stitch_all(parts, windows, page)
     for repair in (without_strays, with_stacks_split, with_signs_joined):
         tables = [repair(table, page) for table in tables]
-    findings.tables = list(filter(is_table, tables))
+    findings.tables = with_doubts_at_edges(list(filter(is_table, tables)), findings.in_table, page)
     if states:
         seen = as_in_training(page, model.config)
         findings.tables = with_trees(findings.tables, model.cell_heads, torch.cat(states), np.concatenate(owners), seen)

@@ -67,6 +67,7 @@ def continue_model(recipe: Recipe) -> tuple[SpatialModernBertForTableExtraction,
         "x_embedding_size",
         "field_spellings",
         "looks",
+        "decoding_biases",
         "calibration",
     )
     if trained.model.config.format_version > 1:  # an older model grows the preset's

@@ -52,6 +52,7 @@ class Stage:
     epochs: float = 0  # in place of `steps`: how often the stage draws as many pages of its own real sets as they hold
     # Set name to how many times as often a page is drawn if the model, as the stage starts, gets a table on it wrong.
     hard_pages: dict[str, int] = field(default_factory=dict)
+    keep_from: int = 0  # the number of the stage whose starting weights `keep` mixes in, if not this one
     average: int = 1  # the stage ends with the mean of this many last checkpoints
 
     def __post_init__(self) -> None:
@@ -124,6 +125,8 @@ class Recipe:
             raise ValueError("it needs either a backbone or a start")
         if self.stages and self.stages[0].replay:
             raise ValueError("the first stage has nothing to replay")
+        if any(not 0 <= stage.keep_from <= number for number, stage in enumerate(self.stages, 1)):
+            raise ValueError("keep_from must be the number of that stage or an earlier one")
         check_names(self.config, SpatialModernBertConfig)
         config = SpatialModernBertConfig.from_preset(self.preset, **self.config)
         if config.positions == "words" and self.augmentation.box_noise_keeps_order:

@@ -88,9 +88,10 @@ def run_stages(run: Run) -> None:
     own = [stage.counted(lambda name: len(run.sets[name])) for stage in recipe.stages]
     set_seed(recipe.seed)
     model, processor = start_model(recipe)
+    kept, starts = {stage.keep_from or number for number, stage in enumerate(own, 1) if stage.keep}, {}
     for number, stage in enumerate(accumulate(own, lambda earlier, stage: stage.replaying(earlier)), 1):
         folder = run.output / f"stage-{number}"
-        earlier = learnt_weights(model) if stage.keep else {}
+        starts[number] = learnt_weights(model) if number in kept else {}
         choose_what_learns(model, recipe, stage)
         arguments, last = stage_arguments(stage, folder, recipe.seed), str(folder / f"checkpoint-{stage.steps}")
         with no_progress_bars():  # those of saving, which would break into the Trainer's own
@@ -101,7 +102,7 @@ def run_stages(run: Run) -> None:
             if stage.average > 1:
                 PartialState().wait_for_everyone()
                 take_mean(model, whole_checkpoints(folder)[-stage.average :])
-        mix_back(model, earlier, stage.keep)
+        mix_back(model, starts[stage.keep_from or number], stage.keep)
     if arguments.should_save:
         save_checkpoint(model, processor, run.output / "model")
 
