@@ -15,6 +15,7 @@ from spatial_modernbert.inference.layout import page_to_layout
 from spatial_modernbert.inference.page import InputError, Page, centres, hull, turned_boxes
 from spatial_modernbert.inference.page_tables import rounded
 from spatial_modernbert.inference.values import Evidence
+from spatial_modernbert.inference.writing_systems import words_to_text
 from spatial_modernbert.training.value_search_places import DocumentSearch
 
 NOWHERE = [0.0, 0.0, 0.0, 0.0]
@@ -78,7 +79,7 @@ class Printed:
         return rounded(turned_boxes(np.array([upright]), page.width, page.height, self.direction(number))[0], page)
 
     def text(self, place: Span | Place) -> str:
-        return " ".join(self.pages[place.page].words[word] for word in place.words or ())
+        return words_to_text(place.words or (), self.pages[place.page])
 
     def within(self, number: int, bbox: Sequence[float]) -> Place:
         middles = centres(self.pages[number].boxes) if number in self.pages else np.zeros((0, 2))

@@ -231,10 +231,11 @@ def test_two_invoices_in_a_file_fail_one_check_that_names_their_pages(numbers):
     assert "page 3 (" in failed[0]["message"]
 
 
-def test_a_field_that_lost_confidence_to_its_rival_still_parts_two_invoices():
+@pytest.mark.parametrize("confidence", [0.5, 0.1])
+def test_a_field_that_lost_confidence_to_its_rival_still_parts_two_invoices(confidence):
     sheet = two_invoices(["No.|A-1|invoice_number"], ["No.|A-2|invoice_number"])
     for label in ("invoice_number", "total_amount"):
-        sheet.document.fields[label].confidence = 0.5
+        sheet.document.fields[label].confidence = confidence
     assert [check["rule"] for check in sheet.checks() if not check["passed"]] == [ONE_DOCUMENT]
 
 

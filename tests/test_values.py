@@ -348,7 +348,13 @@ def test_any_text_gets_a_type(text, label):
         ("△12", "その他 ▲3", None),
         ("▲12", "その他 ▼3", None),
         ("▲12", "Sales rose", None),
+        ("▲12", "Sales to our largest customer, ソニー, rose", None),
     ],
 )
 def test_a_triangle_is_a_minus_only_in_japanese_and_where_it_has_no_counterpart(text, prose, value):
     assert read(text, prose=prose) == ("number", value)
+
+
+def test_a_chinese_name_does_not_settle_the_comma_of_a_german_document():
+    assert read("1,250", prose="Lieferschein Empfänger 深圳市华强电子有限公司 Gewicht") == ("number", None)
+    assert read("1,250", prose="送货单 深圳市华强电子有限公司 重量 kg") == ("number", "1250")

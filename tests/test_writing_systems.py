@@ -6,6 +6,7 @@ import pytest
 from samples import rows_to_words
 from spatial_modernbert.inference.arranging import arranged
 from spatial_modernbert.inference.layout import page_to_layout
+from spatial_modernbert.inference.pdf_reader import open_pdf
 from spatial_modernbert.inference.right_to_left import seen_to_read
 from spatial_modernbert.inference.value_glyphs import fold_glyphs
 from spatial_modernbert.inference.value_numbers import text_to_figure
@@ -69,6 +70,16 @@ def test_tables_of_both_directions_share_a_page(shipped, printed):
 def test_a_hebrew_name_in_an_english_table_is_read_from_the_right(shipped, printed):
     rows = [*ENGLISH, ["Branch of תל אביב, north", "3", "(20)"]]
     assert shipped.extract(printed(table_html(rows, "ltr"))).tables[0].to_rows() == rows
+
+
+def test_a_hebrew_name_on_an_english_page_leaves_its_key_and_the_other_lines_alone(printed):
+    prose = "<p>The stock of each store is counted at the end of the month.</p>" * 4
+    backwards = "<p><span style='position: relative; left: 80px'>Amount($)</span>"
+    backwards += "<span style='position: relative; left: -50px; top: 9px'>Tax(%)</span></p>"
+    pdf = printed(f"{prose}<p>To: אברהם כהן</p>{backwards}{prose}")
+    with open_pdf(pdf) as pages:
+        assert lines_as_read(pages[0])[4] == ["To:", "אברהם", "כהן"]
+        assert {"Tax(%)", "Amount($)"} < {*pages[0].words}
 
 
 def test_a_hebrew_table_may_lie_sideways(shipped, printed):

@@ -52,9 +52,9 @@ class Marks:
 
 
 def surest(pairs: Sequence[KeyValue], label: str, document: Document) -> KeyValue | None:
-    """The document's field has lost up to half of its confidence to its rivals, which is just the case in question."""
+    """The document's field always counts: rivals and a failed check lower its confidence in just this case."""
     field = document.fields.get(label)
-    ranked = rank_values([own for own in pairs if own.label == label and own.confidence >= SURE / (1 + (own == field))])
+    ranked = rank_values([own for own in pairs if own.label == label and (own == field or own.confidence >= SURE)])
     return ranked[0][0] if ranked else None
 
 

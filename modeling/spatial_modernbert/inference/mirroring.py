@@ -10,9 +10,8 @@ import numpy as np
 from .layout import Layout, page_to_layout
 from .page import Array, Page, centres, group_hulls
 from .right_to_left import THOUSANDS, has_right_to_left, phrase_words, with_phrases_as_read, word_classes
-from .writing_systems import count_letters
+from .writing_systems import LEAST_SHARE, backward_share, count_letters
 
-LEAST_SHARE = 0.1  # of a page's letters, for it to be read from the right
 CLEAR_SHARE = 2 / 3  # of rows or of letters, for them to settle a direction
 FEWEST_ROWS = 3
 WIDEST_GROUP_SPACE = 0.4  # text heights between the thousands of a figure
@@ -29,11 +28,6 @@ def label_side(page: Page) -> int:
         if figures and any(letters.values()):
             sides.append(1 if middles[max(letters, key=letters.__getitem__)] > middles[figures].mean() else -1)
     return next((side for side in (-1, 1) if sides.count(side) >= max(CLEAR_SHARE * len(sides), FEWEST_ROWS)), 0)
-
-
-def backward_share(page: Page) -> float:
-    forwards, backwards = count_letters(page.words)
-    return backwards / max(forwards + backwards, 1)
 
 
 def script_sections(page: Page, layout: Layout) -> list[Array]:
@@ -62,7 +56,7 @@ def script_sections(page: Page, layout: Layout) -> list[Array]:
 
 def runs_from_the_right(part: Page, otherwise: bool) -> bool:
     """A section goes against its page only where its script and its rows agree."""
-    share = backward_share(part)
+    share = backward_share(part.words)
     if otherwise:
         return not (share < 1 - CLEAR_SHARE and label_side(part) < 0)
     return share > CLEAR_SHARE and label_side(part) > 0
@@ -89,7 +83,7 @@ def as_left_to_right(page: Page) -> Page:
     """An upright page with its words and its columns from left to right, in the order in which they are read."""
     if not has_right_to_left(page):
         return page
-    page, share = with_phrases_as_read(page), backward_share(page)
+    page, share = with_phrases_as_read(page), backward_share(page.words)
     usual = share > LEAST_SHARE and (label_side(page) or share - 0.5) > 0
     layout, boxes, rules = page_to_layout(page), page.boxes.copy(), page.rules.copy()
     runs, sections = rigid_runs(page, layout), script_sections(page, layout)

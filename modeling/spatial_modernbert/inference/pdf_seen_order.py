@@ -17,7 +17,7 @@ import numpy as np
 from .page import Array
 from .pdfium_api import raw
 from .right_to_left import CLOSING, OPENING, character_class
-from .writing_systems import NARROWEST_SPACE, RIGHT_TO_LEFT
+from .writing_systems import LEAST_SHARE, NARROWEST_SPACE, RIGHT_TO_LEFT, backward_share
 
 LAM, ALEFS = "ل", "اأإآ"
 
@@ -76,12 +76,13 @@ def as_seen(text_page: Any, text: str, indices: Array, boxes: Array, spaced: Arr
     rises = np.abs(steps[:, 0] * directions[1:, 1] - steps[:, 1] * directions[1:, 0])
     breaks = (rises > 0.8 * sizes[1:]) | ((directions[1:] * directions[:-1]).sum(1) < 0.99)
     positions, boxes, spaced, lines = np.arange(len(text)), boxes.copy(), spaced.copy(), []
+    is_latin = backward_share([text]) < LEAST_SHARE  # then PDFium has the other lines right
     for start, end in pairwise([0, *(np.flatnonzero(breaks) + 1).tolist(), len(text)]):
         own, line, size = slice(start, end), text[start:end], float(np.median(sizes[start:end]))
         along = origins[own] @ directions[start]
         spans = np.sort(boxes[own].reshape(-1, 2, 2) @ directions[start], axis=1)
         order = line_order(line, along, spans, spaced[own], size)
-        if (np.diff(order) != 1).any() or RIGHT_TO_LEFT.search(line):
+        if RIGHT_TO_LEFT.search(line) or (not is_latin and (np.diff(order) != 1).any()):
             line = "".join([line[place] for place in order])
             gaps = along[order][1:] - np.maximum.accumulate(spans[order, 1])[:-1]
             # Between two letters or digits that PDFium left together, it knows of spaces that the boxes hide.

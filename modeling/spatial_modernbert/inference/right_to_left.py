@@ -15,7 +15,7 @@ import numpy as np
 
 from .layout import Layout, page_to_layout
 from .page import Array, Page
-from .writing_systems import RIGHT_TO_LEFT, count_letters
+from .writing_systems import LEAST_SHARE, RIGHT_TO_LEFT, backward_share, count_letters
 
 OPENING, CLOSING = "([{«", ")]}»"
 MIRRORED = str.maketrans(OPENING + CLOSING, CLOSING + OPENING)
@@ -61,15 +61,17 @@ def backward_stretches(page: Page) -> Iterator[tuple[Array, bool]]:
     """The runs of words that are read from the right, each from left to right, and whether it is a whole phrase.
 
     A phrase in both scripts runs from the right if both its ends do, or most letters in it, near it or on the page.
+    On a Latin page its own letters do not count, as a long name would turn its key round.
     """
     layout, letters = page_to_layout(page), np.array([count_letters([word]) for word in page.words])
     leads = letters[:, 1] - letters[:, 0]
-    by_line = np.bincount(layout.lines, leads)
+    by_line, is_latin = np.bincount(layout.lines, leads), backward_share(page.words) < LEAST_SHARE
     for phrase in phrase_words(layout):
         if letters[phrase, 1].any():
             line = layout.lines[phrase[0]]
             around = by_line[max(line - NEAR_LINES, 0) : line + NEAR_LINES + 1]
-            if max(leads[phrase].sum(), around.sum(), by_line.sum()) >= 0 or letters[phrase[[0, -1]], 1].all():
+            own = -1 if is_latin and letters[phrase, 0].any() else leads[phrase].sum()
+            if max(own, around.sum(), by_line.sum()) >= 0 or letters[phrase[[0, -1]], 1].all():
                 yield phrase, True
             else:
                 runs = re.finditer("R(?:[^L]*R)?", word_classes([page.words[word] for word in phrase]))

@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from .value_dates import PrintedDate, text_to_date
 from .value_numbers import digits_to_readings
-from .writing_systems import UNSPACED
+from .writing_systems import SQUARE_RANGES
 
 # Words that neighbouring languages share prove nothing, so "in", "of", "for", "at" and "total" are missing.
 ENGLISH = frozenset("the and from with to by other year ended income cash assets shares amount invoice number".split())
@@ -24,7 +24,9 @@ MONEY_BEFORE = re.compile(r"(?:[$£€¥₹]|\b(?:RM|Rs\.?|EUR|USD|GBP|CHF)) ?[-
 MONEY_AFTER = re.compile(r"\)? ?(?:%|[€$£](?! ?\(?\d)|(?:EUR|USD|GBP|CHF)\b)")
 POINT_COUNTRY_MONEY = re.compile(r"[$£₹](?<!R\$) ?\(?\d{1,3},\d{3}(?!\d)")
 GLUED_RUPIAH = re.compile(r"R(?<!\wR)[pP]\.?\d{1,3}[.,]\d{3}")
-KANA, HANGUL_OR_HEBREW = re.compile("[\u3041-\u30fa]"), re.compile("[\uac00-\ud7a3\u05d0-\u05ea]")
+KANA = re.compile("[\u3041-\u30fa]")
+POINT_COUNTRY_SCRIPT = re.compile(f"[{SQUARE_RANGES}\u05d0-\u05ea]")  # Chinese, Japanese, Korean and Hebrew
+LEAST_SCRIPT_SHARE = 1 / 3  # of the letters
 TO_SHAPE = str.maketrans("12345678", "99999999")
 CLEAR_MAJORITY = 10  # to one; a long document has a few misprints and lists such as "notes 12,13"
 LONGEST_RUN = 32
@@ -105,7 +107,8 @@ class Evidence:
         self.tally = Tally()
         self.english_words = self.foreign_words = 0
         self.has_point_country_money = self.has_whole_currency = self.has_three_decimal_currency = False
-        self.has_kana = self.has_point_country_script = False
+        self.has_kana = False
+        self.letters = self.point_country_letters = 0
         self.triangles: set[str] = set()
 
     def observe(self, words: Sequence[str]) -> None:
@@ -130,15 +133,21 @@ class Evidence:
         self.has_point_country_money |= POINT_COUNTRY_MONEY.search(text) is not None
         self.has_whole_currency |= not WHOLE_CURRENCIES.isdisjoint(words) or GLUED_RUPIAH.search(text) is not None
         self.has_three_decimal_currency |= not THREE_DECIMAL_NAMES.isdisjoint(words)
+        self.letters += sum(map(str.isalpha, text))
         if not text.isascii():
             self.has_kana |= KANA.search(text) is not None
             self.triangles.update(mark for mark in "△▲▽▼" if mark in text)
-            self.has_point_country_script |= len(UNSPACED.findall(text) + HANGUL_OR_HEBREW.findall(text)) > len(words)
+            self.point_country_letters += sum(map(str.isalpha, POINT_COUNTRY_SCRIPT.findall(text)))
+
+    @property
+    def has_point_country_script(self) -> bool:
+        """The document is written in one. A name or an address says nothing of its figures."""
+        return self.point_country_letters > LEAST_SCRIPT_SHARE * self.letters
 
     @property
     def triangles_are_minus(self) -> bool:
         """As in Japanese accounts. Elsewhere, or beside a triangle of another kind, one may mark a rise."""
-        return self.has_kana and len(self.triangles) == 1
+        return self.has_kana and self.has_point_country_script and len(self.triangles) == 1
 
     @property
     def suggests_comma_groups(self) -> bool:

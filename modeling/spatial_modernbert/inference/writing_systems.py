@@ -21,6 +21,7 @@ SQUARE_RANGES = f"{UNSPACED_RANGES}\uac00-\ud7a3"
 SQUARE = re.compile(f"[{SQUARE_RANGES}]")  # a character of Chinese, Japanese or Korean
 LETTER_SPACED = re.compile(f"[{SQUARE_RANGES}](?: [{SQUARE_RANGES}])+")
 NARROWEST_SPACE = 0.15  # text heights
+LEAST_SHARE = 0.1  # of a page's letters, for Hebrew or Arabic to be more than a name or two on it
 
 
 def count_letters(words: Sequence[str]) -> tuple[int, int]:
@@ -28,6 +29,11 @@ def count_letters(words: Sequence[str]) -> tuple[int, int]:
     letters = "".join(filter(str.isalpha, "".join(words)))
     backwards = len(RIGHT_TO_LEFT.findall(letters))
     return len(letters) - backwards, backwards
+
+
+def backward_share(words: Sequence[str]) -> float:
+    forwards, backwards = count_letters(words)
+    return backwards / max(forwards + backwards, 1)
 
 
 def at_line_break(before: str, after: str) -> str:

@@ -68,6 +68,14 @@ def moved_row(row: pa.RecordBatch, file: InputFile) -> pa.RecordBatch:
     return row
 
 
+def in_schema(rows: pa.Table) -> pa.Table:
+    """Columns that an earlier release did not write are null."""
+    for field in SCHEMA:
+        if field.name not in rows.column_names:
+            rows = rows.append_column(field, pa.nulls(len(rows), field.type))
+    return rows.select(SCHEMA.names).cast(SCHEMA)
+
+
 class DatasetFolder:
     def __init__(self, folder: Path, stamp: Stamp) -> None:
         self.folder, self.stamp, self.pages, self.card = folder, stamp, folder / PAGES, folder / CARD
@@ -112,7 +120,7 @@ class DatasetFolder:
     def kept_rows(self, relabelled: Collection[str], moved: Mapping[str, InputFile]) -> Iterator[pa.RecordBatch]:
         dropped = {*relabelled, *(file.path for file in moved.values())}
         for group in self.groups():
-            kept = group.filter([path not in dropped for path in group["path"].to_pylist()]).cast(SCHEMA)
+            kept = in_schema(group.filter([path not in dropped for path in group["path"].to_pylist()]))
             for row in kept.to_batches(max_chunksize=1):
                 file = moved.get(row["path"][0].as_py())
                 yield moved_row(row, file) if file else row

@@ -7,9 +7,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ..inference.configuration_spatial_modernbert import LABELS
 from ..inference.arranging import arranged
+from ..inference.configuration_spatial_modernbert import LABELS
 from ..inference.page import InputError, Page, hull
+from ..inference.writing_systems import words_to_text
 from .annotated import Record
 from .annotation_checks import check_span, page_of
 from .value_search import place_values
@@ -69,10 +70,7 @@ def pairs_with_fields(record: Record, pages: Pages) -> list[Record]:
     pairs = list(record.get("key_values", ()))
     for label, given in record.get("fields", {}).items():
         if span := written_field(label, given, record, pages):
-            text, places = (
-                " ".join(page_of(label, span, pages).words[word] for word in span["words"]),
-                places_of(span, pages),
-            )
+            text, places = words_to_text(span["words"], page_of(label, span, pages)), places_of(span, pages)
             same = [pair for pair in pairs if places & places_of(pair, pages) and pair.get("key_words")]
             pairs = [
                 pair | {"label": None} if pair.get("label") == label and pair.get("text") != text else pair

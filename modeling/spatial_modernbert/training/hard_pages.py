@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import Any
 
 import torch
@@ -14,7 +13,7 @@ from ..inference.targets import close_up_lanes
 from .annotated import AnnotatedPage
 from .shelf import Shelf
 
-Placed = tuple[Iterable[int], tuple[int, int], tuple[int, int]]  # a cell's words, rows and columns
+Placed = tuple[list[int], tuple[int, int], tuple[int, int]]  # a cell's words, rows and columns
 
 
 def outline(cells: list[Placed]) -> frozenset[Any]:

@@ -19,7 +19,7 @@ class Muon(torch.optim.Muon):
     """PyTorch's own always orthogonalises in bf16, which takes most of a step on a processor that must emulate it."""
 
     @torch.no_grad()
-    def step(self, closure: Any = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         if has_fast_bf16():
             return super().step(closure)
         (group,) = self.param_groups
