@@ -7,6 +7,7 @@ import pytest
 from spatial_modernbert import read_annotations
 from spatial_modernbert.training.converters import Printing
 from spatial_modernbert.training.converters.writing import convert_set
+from spatial_modernbert.training.generator import generate_page
 from test_cli import run
 
 RULED = "style='border-bottom: 1px solid'"
@@ -177,6 +178,27 @@ def test_a_grid_keeps_its_spans_and_trees_and_a_seed_gives_the_same_pages(tmp_pa
     assert records == again[0] and errors[0].endswith("record 3: it is not in the published format: 'row' is missing")
 
 
+def texts_of(truth):
+    def text(words):
+        return " ".join(truth.page.words[word] for word in words)
+
+    return (
+        [[(c["row"], c["col"], c["kind"], c.get("label"), text(c["words"])) for c in t["cells"]] for t in truth.tables],
+        [(pair.get("label"), text(pair["key_words"]), text(pair["words"])) for pair in truth.key_values],
+        [{label: text(part["words"]) for label, part in item.items()} for item in truth.line_items],
+        truth.document_type,
+    )
+
+
+def test_a_printed_business_page_has_the_generators_whole_truth(tmp_path):
+    records, errors, _ = convert("business", tmp_path, tmp_path / "set", pages=4, dev_pages=1)
+    generated = [generate_page(record["seed"], business_share=1).annotated() for record in records]
+    printed, (dev,) = (list(map(texts_of, read_annotations(tmp_path / "set", split))) for split in ("train", "dev"))
+    assert (len(printed), errors) == (4, []) and any(truth.line_items for truth in generated)
+    assert printed == list(map(texts_of, generated)) and dev not in printed
+
+
 def test_options_for_printing_are_refused_for_other_formats(tmp_path):
     result = run("convert", "cord", tmp_path, "-o", tmp_path / "set", "--prints", 3)
-    assert (result.exit_code, result.stderr) == (1, "the options for printing are for html and grids; leave them out\n")
+    assert result.exit_code == 1
+    assert result.stderr == "the options for printing are for html, grids, business; leave them out\n"

@@ -28,12 +28,13 @@ def convert(
     ],
     source: Annotated[Path, typer.Argument(help="The unpacked download, or your own file or folder.")],
     output: Annotated[Path, typer.Option("--output", "-o", metavar="SET", help="A new folder for the set.")],
-    seed: Annotated[int | None, typer.Option(help="For html and grids: chooses the looks.  [default: 0]")] = None,
+    seed: Annotated[int | None, typer.Option(help="For printed sets: chooses the looks.  [default: 0]")] = None,
     prints: Annotated[
         int | None, typer.Option(min=1, help="For html and grids: how often to print each table.  [default: 2]")
     ] = None,
     pages: Annotated[
-        int | None, typer.Option(min=1, help="The most pages to keep of each HTML file, or of a set of grids.")
+        int | None,
+        typer.Option(min=1, help="The most pages to keep of each HTML file, or of a set of grids or business pages."),
     ] = None,
     dev_pages: Annotated[int | None, typer.Option(min=1, help="The same for dev and test.  [default: --pages]")] = None,
 ) -> None:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-PRINTED_FORMATS = ("html", "grids")  # their `find_samples` takes a Printing too
+PRINTED_FORMATS = ("html", "grids", "business")  # their `find_samples` takes a Printing too
 # Each is a module here that has `find_samples`.
 FORMATS = ("pubtables", "fintabnet", "pubtabnet", "cord", "funsd", "tagged_pdf", *PRINTED_FORMATS)
 
@@ -10,7 +10,7 @@ FORMATS = ("pubtables", "fintabnet", "pubtabnet", "cord", "funsd", "tagged_pdf",
 class Printing(NamedTuple):
     seed: int = 0
     prints: int = 2  # looks that each table is printed in, at most
-    pages: int | None = None  # kept at most, of each HTML file or of a whole grid set
+    pages: int | None = None  # kept at most, of each HTML file or of a whole split of grids or business documents
     dev_pages: int | None = None  # the same outside the train split
 
     def most_pages(self, split: str) -> int | None:

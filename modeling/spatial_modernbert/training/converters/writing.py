@@ -88,7 +88,7 @@ def convert_set(
     if form not in FORMATS:
         raise InputError(f"there is no format {form!r}; choose one of {', '.join(FORMATS)}")
     if printing and form not in PRINTED_FORMATS:
-        raise InputError(f"the options for printing are for {' and '.join(PRINTED_FORMATS)}; leave them out")
+        raise InputError(f"the options for printing are for {', '.join(PRINTED_FORMATS)}; leave them out")
     if not source.exists():
         raise InputError(f"{source}: there is no such file or folder")
     if output.exists() and (not output.is_dir() or any(output.iterdir())):

@@ -92,6 +92,9 @@ class GridWriter:
     def edges(self, rows: range) -> str:
         return " over-body" * (rows.stop == self.head) + " last" * (rows.stop == self.n_rows)
 
+    def content(self, cell: GridCell) -> str:
+        return text_to_html(cell.text, self.rng)
+
     def cell_to_html(self, index: int, cell: GridCell, tree: Record) -> str:
         classes = self.edges(cell.rows) + " spans" * (cell.col_span > 1) + " stub" * (not (cell.col or cell.header))
         look = f"text-align: {self.alignment(cell)};" + "white-space: nowrap;" * is_figure(cell.text)
@@ -99,7 +102,7 @@ class GridWriter:
         labels = labels_to_attributes(tree, self.name)
         start = f'<td id="{self.name}-{index}" class="{classes}" style="{look}"{spans}{labels}>'
         indent = f"margin-left: {cell.indent * self.style.indent:.1f}em"
-        return f'{start}<div style="{indent}">{text_to_html(cell.text, self.rng)}</div></td>'
+        return f'{start}<div style="{indent}">{self.content(cell)}</div></td>'
 
     def rows_to_html(self) -> list[str]:
         grid, style = self.grid, self.style

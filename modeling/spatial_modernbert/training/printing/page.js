@@ -115,7 +115,8 @@
       document.body.replaceChildren(stretch);
       const low = (1 << bits) - 1, owners = new Map();
       const fills = [document.body, ...document.body.querySelectorAll("*")].map(element => {
-        const mark = marks[element.dataset?.printedCell] ?? owners.get(element.parentElement) ?? 0;
+        const { printedMark, printedCell } = element.dataset ?? {};
+        const mark = printedMark ?? marks[printedCell] ?? owners.get(element.parentElement) ?? 0;
         owners.set(element, mark);
         const [red, green, blue, alpha] = rgba(getComputedStyle(element).color);
         const channels = [red, green, blue].map((value, place) => (value & ~low) | ((mark >> (bits * place)) & low));

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import pairwise
@@ -147,8 +147,8 @@ def page_to_tables(page: Page, marks: Array, tables: Sequence[Mapping[int, Cell]
     return found
 
 
-def pdf_to_records(pdf: bytes, tables: Sequence[Mapping[int, Cell]], left_out: Counter[str]) -> list[Record]:
-    """Page records that lack `id` and `pdf`. Blank pages are passed over."""
+def pdf_to_records(pdf: bytes, find_truth: Callable[[Page, Array], Record], left_out: Counter[str]) -> list[Record]:
+    """Page records that lack `id` and `pdf`. `find_truth` takes a page and its marks. Blank pages are passed over."""
     with LOCK, closing(pdfium.PdfDocument(pdf)) as document:
         records = []
         for index in range(len(document)):
@@ -156,8 +156,8 @@ def pdf_to_records(pdf: bytes, tables: Sequence[Mapping[int, Cell]], left_out: C
                 with closing(document[index]) as pdf_page:
                     page, _ = read_page(pdf_page)
                     if page.words:
-                        found = page_to_tables(page, read_marks(pdf_page, page), tables)
-                        records.append(page_to_record("", page) | {"page": index + 1, "tables": found})
+                        truth = find_truth(page, read_marks(pdf_page, page))
+                        records.append(page_to_record("", page) | {"page": index + 1} | truth)
             except DoubtError as doubt:
                 left_out[f"pages {doubt}"] += 1
             except InputError:

@@ -13,7 +13,7 @@ from ..converters import Printing
 from ..converters.samples import KeptPdf
 from .browser import MARK_BITS, OpenDocument
 from .looks import Look, random_look
-from .printed_pages import pdf_to_records
+from .printed_pages import page_to_tables, pdf_to_records
 from .survey import Block
 from .true_tables import Truth, survey_to_truth
 
@@ -55,7 +55,7 @@ def print_blocks(
         return []
     marks = {number: mark for cells in tables for mark, cell in cells.items() for number in cell.numbers}
     pdf = KeptPdf(name, document.print(blocks, marks, [number for number in numbers if number in truth.doubts], look))
-    records = pdf_to_records(pdf.content, tables, left_out)
+    records = pdf_to_records(pdf.content, lambda page, own: {"tables": page_to_tables(page, own, tables)}, left_out)
     return [record | {"id": f"{name}#{record['page']}", "pdf": pdf} for record in records]
 
 
