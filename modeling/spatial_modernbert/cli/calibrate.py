@@ -16,7 +16,7 @@ def calibrate(
     """Fit the confidence of tables and fields to your documents, and write it into the model's config."""
     with reporting() as reporter:
         from .. import load
-        from ..training.calibration import fit_calibration, set_to_trials
+        from ..training.calibration import fit_calibration, set_to_trials, store_calibration
         from ..training.recipe import read_recipe
         from ..training.sets import NO_MAPPING
 
@@ -26,8 +26,6 @@ def calibrate(
             for folder in reporter.track(sets, unit="sets")
             for trial in set_to_trials(pipeline, folder, split, mappings.get(folder.resolve().name, NO_MAPPING))
         ]
-        fitted, config = fit_calibration(trials), pipeline.model.config
-        config.calibration |= fitted
-        config.save_pretrained(model)
+        store_calibration(model, fitted := fit_calibration(trials))
         counts = (f"{sum(trial.sort == sort for trial in trials):,} {sort}" for sort in fitted)
         typer.echo(f"{model}: calibrated on {' and '.join(counts)}")

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from ..inference.confidence import Signs, document_signs
+from ..inference.confidence import Calibration, Signs, document_signs
 from ..inference.document import Document
 from ..inference.page import InputError
+from ..inference.repo_files import CONFIG
 from ..metric.field_scores import compare
 from ..metric.table_scores import count_exact, letters_and_digits, table_to_cells
 from .annotated import Record
@@ -83,3 +86,11 @@ def fit_calibration(trials: Sequence[Trial]) -> dict[str, dict[str, float]]:
     if not fitted:
         raise InputError(f"calibrating needs {FEWEST} right and {FEWEST} wrong tables or fields. Give more records")
     return fitted
+
+
+def store_calibration(model: Path, fitted: Calibration) -> None:
+    """Nothing else in the folder changes, and an interruption leaves the config whole."""
+    config, draft = json.loads((model / CONFIG).read_bytes()), model / f".{CONFIG}"
+    config["calibration"] = {**(config.get("calibration") or {}), **fitted}
+    draft.write_text(json.dumps(config, indent=2, sort_keys=True) + "\n")
+    draft.replace(model / CONFIG)
