@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from spatial_modernbert.training.annotated import read_record_page
+from spatial_modernbert.training.record_pages import read_pages
 
 
 @pytest.fixture
@@ -69,7 +69,7 @@ def test_both_typesetters_set_a_long_table_whole_and_indent_only_trusted_trees(b
     pages = list(typeset.read_records(folder, "dev"))
     assert [page["whole"] for page in pages] == [True] * 4
     for page in pages:
-        read = read_record_page(page, folder)
+        read = read_pages(page, folder)[0]
         words = [word.lower() for word in read.words]
         section, item = (read.boxes[words.index(word)][0] for word in ("costs", "rent"))
         assert "a<b" in words
