@@ -196,7 +196,7 @@ def test_funsd_words_are_in_reading_order_and_links_lead_from_question_to_answer
     assert (record["links"], record["height"], sets["train"][0]["height"]) == ([[1, 0]], 400, 192)
 
 
-@pytest.mark.parametrize("form", FORMATS)
+@pytest.mark.parametrize("form", [form for form in FORMATS if form != "business"])  # which needs no source
 def test_a_folder_of_something_else_is_refused_with_the_layout(source, form):
     published.write(source / "notes.txt", "nothing")
     result = run("convert", form, source, "-o", source.with_name("set"))

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -12,6 +10,7 @@ from spatial_modernbert.inference.edge_doubts import with_doubts_at_edges
 from spatial_modernbert.inference.figures import with_signs_joined, with_stacks_split
 from spatial_modernbert.inference.grid import FoundCell, settle_cells
 from spatial_modernbert.inference.layout import page_to_layout
+from spatial_modernbert.inference.page import Page
 from spatial_modernbert.inference.targets import RELATIONS, grid_to_flags, grid_to_links, tables_to_targets
 from spatial_modernbert.inference.windows import page_to_windows, stitch_all
 from spatial_modernbert.inference.words_reader import record_to_page
@@ -245,9 +244,7 @@ def test_windows_of_a_tall_page_stitch_to_its_truth(seed):
         boxes.append(part.page.boxes + np.array([0, top, 0, top]))
         angles.append(part.page.angles)
         top += part.page.height
-    page = replace(
-        parts[0].page, words=words, boxes=np.vstack(boxes), angles=np.concatenate(angles), bold=None, height=top
-    )
+    page = Page(words, np.vstack(boxes), parts[0].page.width, top, np.concatenate(angles), rules=parts[0].page.rules)
     annotated = AnnotatedPage(page, tables)
     assert plain(through_windows(annotated)) == plain(from_perfect_links(annotated))
 

@@ -137,6 +137,7 @@ def test_a_fine_tune_learns_labels_of_its_own_and_evaluate_scores_them(tmp_path)
 def test_a_checkpoint_of_format_1_opens_whole_and_gives_tables_alone(tmp_path, tiny_model, processor, report_pdf):
     model = tiny_model(
         "compact",
+        looks=False,
         spelling_size=0,
         field_layers=0,
         cell_size=0,
@@ -146,6 +147,7 @@ def test_a_checkpoint_of_format_1_opens_whole_and_gives_tables_alone(tmp_path, t
     model.save_pretrained(tmp_path)
     processor.save_pretrained(tmp_path)
     later = (
+        "looks",
         "spelling_size",
         "field_layers",
         "document_types",

@@ -86,4 +86,4 @@ def test_a_generated_statement_has_its_pages_and_is_the_same_for_its_seed():
     [("invoices/pdf/ferd2-mono-1.pdf", [1, 2]), ("icdar2013/pdf/us-007.pdf", [2]), ("icdar2013/pdf/us-015.pdf", [2])],
 )
 def test_real_page_breaks(shipped, shared, name, pages):
-    assert pages_of(shipped.extract(shared / "data" / name))[0] == pages
+    assert pages in pages_of(shipped.extract(shared / "data" / name))

@@ -31,7 +31,8 @@ def test_a_generated_page_reads_back_from_its_pdf(seed):
     drawn, found = canvas.annotated().page, read(draw_pdf([canvas]))
     ours, theirs = (page.select(page_to_layout(page).order) for page in (drawn, found))
     assert theirs.words == ours.words
-    assert np.abs(theirs.boxes - ours.boxes).max() < 2
+    leaning = 0.2 * (ours.boxes[:, 3] - ours.boxes[:, 1]) * ours.looks[:, 0]  # an italic reaches out of its box
+    assert (np.abs(theirs.boxes - ours.boxes).max(1) < 2 + leaning).all()
     assert (theirs.angles == ours.angles).all() and (theirs.bold == ours.bold).all()
 
 

@@ -72,6 +72,7 @@ def download(page, title, *, together=False):
     page.locator("summary", has_text="Download").click()
     if together:
         page.get_by_label("open files together").check()
+    page.wait_for_timeout(120)  # Chromium drops the eleventh download of a quick run
     with page.expect_download() as started:
         page.locator(".menu button", has=page.get_by_text(title, exact=True)).click()
     return started.value

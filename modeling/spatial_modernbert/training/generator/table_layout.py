@@ -113,6 +113,8 @@ def lay_out(grid: Grid, style: TableStyle, font: Font, width: float, height: flo
     sections, totals = section_rows(grid), {cell.row for cell in grid.cells if cell.total}
     if grid.n_rows - 1 in sections or len(sections) > 0.6 * (grid.n_rows - head):
         return lay_out(grid.part(range(grid.n_rows - 1), range(grid.n_cols)), style, font, width, height)
+    if not any(cell.col == 0 and cell.row not in sections for cell in grid.cells):
+        style = replace(style, spanning_sections=False)  # or nothing would show the first column
     spanned = grid
     if style.spanning_sections:
         spanned = replace(
