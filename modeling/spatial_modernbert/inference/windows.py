@@ -69,7 +69,10 @@ def align_columns(upper: Array, lower: Array, unit: float) -> tuple[Array, Array
     ours, theirs = match_columns(upper, lower, unit)
     ids = len(upper) + np.arange(len(lower))
     ids[theirs] = ours
-    places = np.argsort(np.argsort(np.append(np.sort(centres(upper)[:, 0]), centres(lower)[:, 0]), kind="stable"))
+    xs = centres(lower)[:, 0]
+    # A section's label can run on over the figures, and take the middle of its column with it.
+    xs = np.where(xs > np.minimum.accumulate(xs[::-1])[::-1], lower[:, 0], xs)
+    places = np.argsort(np.argsort(np.append(np.sort(centres(upper)[:, 0]), xs), kind="stable"))
     return places[: len(upper)], places[ids]
 
 
