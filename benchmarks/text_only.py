@@ -17,6 +17,7 @@ from transformers import Trainer, TrainingArguments, set_seed
 
 from spatial_modernbert.inference.cell_captions import governing_captions
 from spatial_modernbert.inference.cell_decoding import with_trees
+from spatial_modernbert.inference.cell_scoring import HeadsScorer
 from spatial_modernbert.inference.grid import FoundCell
 from spatial_modernbert.inference.page import Page
 from spatial_modernbert.inference.words_reader import words_to_page
@@ -99,7 +100,7 @@ class TextOnly:
             output = self.model(**self.processor.collate([encoding]).to(self.model.device), with_fields=False)
         real = np.flatnonzero(encoding["word_ids"] >= 0)
         hidden = output.last_hidden_state[0, real].float()
-        found = with_trees([found], self.model.cell_heads, hidden, encoding["word_ids"][real], page)[0]
+        found = with_trees([found], HeadsScorer(self.model.cell_heads, hidden, encoding["word_ids"][real]), page)[0]
         captions = governing_captions([cell.kind for cell in found], rows, cols)
         labelled = [
             cell | {"kind": ours.kind, "parent": ours.parent, "caption": caption}

@@ -12,6 +12,7 @@ from spatial_modernbert.inference.cell_captions import governing_captions
 from spatial_modernbert.inference.cell_decoding import chances_to_kinds, scores_to_parents, with_trees
 from spatial_modernbert.inference.cell_features import KINDS, PageCells
 from spatial_modernbert.inference.cell_heads import CellHeads
+from spatial_modernbert.inference.cell_scoring import HeadsScorer
 from spatial_modernbert.inference.grid import FoundCell
 from spatial_modernbert.inference.losses import parent_loss
 from spatial_modernbert.inference.row_roles import kinds_to_roles
@@ -107,9 +108,8 @@ def test_any_weights_give_a_forest_of_like_headers(seed):
     words = np.arange(len(annotated.page.words))
     tables = [found(table["cells"]) for table in annotated.tables]
     with torch.inference_mode():
-        tables = with_trees(
-            tables, CellHeads(8, 16, reads_grid=True), torch.randn(len(words), 8), words, annotated.page
-        )
+        scorer = HeadsScorer(CellHeads(8, 16, reads_grid=True), torch.randn(len(words), 8), words)
+        tables = with_trees(tables, scorer, annotated.page)
     for table in tables:
         for index, cell in enumerate(table):
             if cell.parent is not None:

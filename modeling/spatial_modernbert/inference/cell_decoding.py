@@ -3,17 +3,25 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Any
+from typing import Protocol
 
 import numpy as np
-import torch
-from torch import Tensor
 
 from .cell_features import CAPTION, COLUMN_HEADER, CONTENT, KINDS, PageCells
 from .grid import FAINTEST, FoundTable, best_header_end
 from .page import Array, Page
 from .targets import OUTSIDE
 from .unit_notes import is_bare_unit
+
+
+class CellScorer(Protocol):
+    """The cell heads on one page: features in, logits out."""
+
+    def kind_logits(self, ids: Array, groups: Array, features: Array) -> Array:
+        """[cells, KINDS]. `ids` is the cell of each word of the page, or -1; the others have a row for each cell."""
+
+    def pair_logits(self, pairs: Array, features: Array) -> Array:
+        """[pairs], for the cells last given to `kind_logits`."""
 
 
 def tables_to_grid(tables: list[FoundTable], words: int) -> Array:
@@ -70,17 +78,13 @@ def scores_to_choices(scores: Array, pairs: Array, places: Array) -> list[dict[i
     return choices
 
 
-def with_trees(tables: list[FoundTable], heads: Any, hidden: Tensor, words: Array, page: Page) -> list[FoundTable]:
-    """`hidden` is [positions, size] from the encoder, and `words` says which word of the page each position is of."""
+def with_trees(tables: list[FoundTable], scorer: CellScorer, page: Page) -> list[FoundTable]:
     if not tables:
         return tables
-
-    def batch(values: Array) -> Tensor:
-        return torch.from_numpy(values)[None].to(hidden.device)
-
     cells = PageCells(tables_to_grid(tables, len(page.words)), page)
-    embedded = heads.embed(hidden[None], batch(cells.ids[words]), batch(cells.groups()), batch(cells.features()))
-    chances = heads.kind(embedded)[0].float().softmax(-1).cpu().numpy()
+    logits = scorer.kind_logits(cells.ids, cells.groups(), cells.features())
+    odds = np.exp(logits - logits.max(1, keepdims=True))
+    chances = odds / odds.sum(1, keepdims=True)
     are_units = np.array([is_bare_unit(text) for text in cells.texts]) & (cells.first > 0) & ~cells.alone
     chances[are_units] = np.eye(len(KINDS))[COLUMN_HEADER]
     numbers = np.split(np.lexsort((cells.index, cells.table)), np.cumsum([len(table) for table in tables])[:-1])
@@ -88,7 +92,7 @@ def with_trees(tables: list[FoundTable], heads: Any, hidden: Tensor, words: Arra
     for table, own in zip(tables, numbers, strict=True):
         kinds[own] = chances_to_kinds(table, chances[own])
     pairs, features = cells.pairs(kinds)
-    scores = heads.score_pairs(embedded, batch(pairs), batch(features))[0].float().cpu().numpy().astype(float)
+    scores = scorer.pair_logits(pairs, features).astype(float)
     parents, sure = scores_to_parents(scores, pairs, len(cells))
     choices = scores_to_choices(scores, pairs, cells.index)
     return [

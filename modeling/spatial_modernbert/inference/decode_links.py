@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_array
@@ -12,10 +10,8 @@ from scipy.special import expit
 
 from .grid import FoundCell, FoundTable, is_table, settle_cells
 from .layout import Layout
+from .links import Links
 from .page import Array, Page, centres, group_hulls, hull
-
-# Given a name from RELATIONS and word indices, the chance for each pair of those words: [words, words].
-Links = Callable[[str, Array], Array]
 
 WIDEST_COLUMN = 80  # text heights
 

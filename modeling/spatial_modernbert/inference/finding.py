@@ -10,16 +10,17 @@ import numpy as np
 import torch
 
 from .cell_decoding import with_trees
+from .cell_scoring import HeadsScorer
 from .cell_targets import TITLE_TAGS
 from .decode_fields import FoundFields, links_to_fields, tags_to_classes, tags_to_fields
-from .decode_links import Links, links_to_tables
+from .decode_links import links_to_tables
 from .decode_tags import tags_to_tables
 from .edge_doubts import with_doubts_at_edges
 from .field_targets import SPAN_RELATIONS
 from .figures import with_signs_joined, with_stacks_split
 from .grid import FoundTable, is_table
 from .layout import Layout, page_to_layout
-from .losses import link_scores
+from .links import DIRECTED, Links, vectors_to_links
 from .page import Array, Page
 from .span_edges import with_whole_spans
 from .strays import without_strays
@@ -83,18 +84,13 @@ class Reading:
 
     @property
     def links(self) -> Links:
-        def chances(relation: str, members: Array) -> Array:
+        def vectors(relation: str) -> tuple[Array, Array]:
             name, names = ("link", RELATIONS) if relation in RELATIONS else ("span", SPAN_RELATIONS)
-            if directed := relation == "key_value":
-                queries, keys = (self.output[f"key_value_{side}"][0] for side in ("queries", "keys"))
-            else:
-                queries, keys = (
-                    self.output[f"{name}_{side}"][0, names.index(relation)] for side in ("queries", "keys")
-                )
-            scores = link_scores(queries[members], keys[members], directed=directed)
-            return scores.add_(self.config.decoding_biases.get(relation, 0)).sigmoid_().cpu().numpy()
+            name, place = (relation, 0) if relation == DIRECTED else (name, (0, names.index(relation)))
+            queries, keys = (self.output[f"{name}_{side}"][place].float().cpu().numpy() for side in ("queries", "keys"))
+            return queries, keys
 
-        return chances
+        return vectors_to_links(vectors, self.config.decoding_biases)
 
     def in_table(self) -> Array:
         """The chance for each word."""
@@ -186,8 +182,8 @@ def find(model: Any, processor: Any, page: Page, layout: Layout) -> Findings:
         tables = [repair(table, page) for table in tables]
     findings.tables = with_doubts_at_edges(list(filter(is_table, tables)), findings.in_table, page)
     if states:
-        seen = as_in_training(page, model.config)
-        findings.tables = with_trees(findings.tables, model.cell_heads, torch.cat(states), np.concatenate(owners), seen)
+        scorer = HeadsScorer(model.cell_heads, torch.cat(states), np.concatenate(owners))
+        findings.tables = with_trees(findings.tables, scorer, as_in_training(page, model.config))
     if findings.field_chance > LEAST_FIELD_CHANCE:
         taller = page_to_windows(page, FIELD_STRETCH)
         add_fields(findings, [reading] if len(windows) == 1 else read(taller), taller, page, layout)

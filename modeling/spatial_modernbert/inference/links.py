@@ -1,0 +1,32 @@
+"""The chances that pairs of words are linked, from the link heads' queries and keys."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from .page import Array
+
+# Given a relation's name and word indices, the chance for each pair of those words: [words, words].
+Links = Callable[[str, Array], Array]
+# Given a relation's name, its queries and its keys: float32, [words, link_size] each.
+LinkVectors = Callable[[str], tuple[Array, Array]]
+
+DIRECTED = "key_value"  # every other relation holds both ways
+
+
+def vectors_to_links(vectors: LinkVectors, biases: Mapping[str, float]) -> Links:
+    """The sigmoid of `losses.link_scores` plus the relation's bias.
+
+    It multiplies with NumPy's BLAS, whose idle threads spin, so the caller should hold that to one thread.
+    """
+
+    def chances(relation: str, members: Array) -> Array:
+        queries, keys = (side[members] for side in vectors(relation))
+        scores = queries @ keys.T
+        if relation != DIRECTED:
+            scores = scores + scores.T
+        return 0.5 + 0.5 * np.tanh((scores + biases.get(relation, 0)) / 2)
+
+    return chances
