@@ -18,7 +18,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import spatial_modernbert
-from spatial_modernbert.inference.configuration_spatial_modernbert import LABELS
+from spatial_modernbert.inference.names import LABELS
 from spatial_modernbert.metric import letters_and_digits, score_fields, score_tables
 from spatial_modernbert.training.evaluation import predict_set
 

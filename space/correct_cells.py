@@ -7,9 +7,9 @@ from collections import Counter
 
 import numpy as np
 
-from spatial_modernbert.inference.configuration_spatial_modernbert import COLUMN_LABELS, FIELD_LABELS
 from spatial_modernbert.inference.document import Cell, Span, Table
 from spatial_modernbert.inference.headers import cols_of, rows_of
+from spatial_modernbert.inference.names import COLUMN_LABELS, FIELD_LABELS
 from spatial_modernbert.inference.page import InputError, hull
 
 from .cell_parts import followed, signs_differ, with_part

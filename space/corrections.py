@@ -8,13 +8,8 @@ from typing import Annotated, Literal, TypeVar
 from pydantic import AfterValidator, BaseModel, Field, FiniteFloat, NonNegativeInt
 
 from spatial_modernbert.inference.checks import run_checks
-from spatial_modernbert.inference.configuration_spatial_modernbert import (
-    COLUMN_LABELS,
-    DOCUMENT_TYPES,
-    FIELD_LABELS,
-    LABELS,
-)
 from spatial_modernbert.inference.fields import OTHER, drop_business_labels
+from spatial_modernbert.inference.names import COLUMN_LABELS, DOCUMENT_TYPES, FIELD_LABELS, LABELS
 from spatial_modernbert.inference.page import InputError
 from spatial_modernbert.inference.values import fill_values
 

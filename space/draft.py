@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from spatial_modernbert.inference.check_bills import RULE as ONE_DOCUMENT
-from spatial_modernbert.inference.configuration_spatial_modernbert import LABELS
 from spatial_modernbert.inference.document import Cell, Document, KeyValue, Span
 from spatial_modernbert.inference.fields import identity
+from spatial_modernbert.inference.names import LABELS
 from spatial_modernbert.inference.page import InputError
 
 from .printed import Place, Printed, overlap

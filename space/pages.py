@@ -6,12 +6,7 @@ from typing import Any
 from fastapi import APIRouter, HTTPException
 from fastapi.responses import FileResponse, HTMLResponse
 
-from spatial_modernbert.inference.configuration_spatial_modernbert import (
-    COLUMN_LABELS,
-    DOCUMENT_TYPES,
-    FIELD_LABELS,
-    LABELS,
-)
+from spatial_modernbert.inference.names import COLUMN_LABELS, DOCUMENT_TYPES, FIELD_LABELS, LABELS
 
 from .limits import KEEP_MINUTES, MOST_FILES, MOST_MEGABYTES, MOST_PAGES
 

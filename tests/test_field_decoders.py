@@ -9,7 +9,6 @@ import pytest
 from samples import rows_to_words
 from spatial_modernbert import Document, KeyValue
 from spatial_modernbert.inference.clues import page_to_clues, spelling
-from spatial_modernbert.inference.configuration_spatial_modernbert import LABELS
 from spatial_modernbert.inference.decode_fields import (
     FoundFields,
     FoundSpan,
@@ -23,6 +22,7 @@ from spatial_modernbert.inference.fields import choose_type, fill_fields, finish
 from spatial_modernbert.inference.grid import FoundCell
 from spatial_modernbert.inference.layout import page_to_layout
 from spatial_modernbert.inference.line_items import add_own_codes, parts_to_item, with_rows_completed
+from spatial_modernbert.inference.names import LABELS
 from spatial_modernbert.inference.span_edges import with_whole_spans
 from spatial_modernbert.inference.span_text import SpanWriter, split_off_key
 from spatial_modernbert.inference.targets import tables_to_targets, tag_names

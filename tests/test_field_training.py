@@ -11,14 +11,9 @@ import torch
 
 from samples import rows_to_words
 from spatial_modernbert import load, read_annotations
-from spatial_modernbert.inference.configuration_spatial_modernbert import (
-    COLUMN_LABELS,
-    DOCUMENT_TYPES,
-    FIELD_LABELS,
-    LABELS,
-)
 from spatial_modernbert.inference.field_targets import CANDIDATE, EXCLUDED
 from spatial_modernbert.inference.losses import hint_loss
+from spatial_modernbert.inference.names import COLUMN_LABELS, DOCUMENT_TYPES, FIELD_LABELS, LABELS
 from spatial_modernbert.inference.targets import IGNORE
 from spatial_modernbert.training.field_sets import SetMapping
 from spatial_modernbert.training.generator import Content, generate_page

@@ -18,7 +18,7 @@ from transformers import Trainer, TrainingArguments
 from hub_stand_in import HubStandIn
 from samples import draw_rows, make_pdf, rows_to_words
 from spatial_modernbert import InputError, extract, fine_tune, load, read_annotations
-from spatial_modernbert.inference.configuration_spatial_modernbert import LABELS
+from spatial_modernbert.inference.names import LABELS
 from spatial_modernbert.training.annotated import letters
 from spatial_modernbert.training.augmentation import Augmentation
 from spatial_modernbert.training.batches import Batches

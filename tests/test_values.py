@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from spatial_modernbert.inference.configuration_spatial_modernbert import LABELS
 from spatial_modernbert.inference.document import Cell, Document, KeyValue, Span, Table, to_plain
+from spatial_modernbert.inference.names import LABELS
 from spatial_modernbert.inference.values import (
     DATE_LABELS,
     NUMBER_LABELS,

@@ -18,7 +18,7 @@ LAZY_NAMES = {
     "SpatialModernBertForTableExtraction": "inference.modeling_spatial_modernbert",
     "SpatialModernBertProcessor": "inference.processing_spatial_modernbert",
     "TableExtractionPipeline": "inference.pipeline_table_extraction",
-    "UnreadableInputWarning": "inference.pipeline_table_extraction",
+    "UnreadableInputWarning": "inference.page_errors",
     "fine_tune": "training.fine_tuning",
     "read_annotations": "training.sets",
     "read_documents": "inference.document_json",
@@ -64,7 +64,7 @@ def extract(
     Raises:
         InputError: if no page can be read. A page that cannot be read among others gets an `error` and a warning.
     """
-    from .inference.pipeline_table_extraction import warn_of_page_errors
+    from .inference.page_errors import warn_of_page_errors
     from .loading import cached_pipeline
 
     pipeline = cached_pipeline(model, device) if model is None or isinstance(model, str | PathLike) else model

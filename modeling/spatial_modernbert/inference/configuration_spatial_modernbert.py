@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from transformers import ModernBertConfig
 
+from .names import DOCUMENT_TYPES, LABELS
+
 if TYPE_CHECKING:
     # `save_pretrained` copies the files that this one imports; without these a saved folder lacks some code.
     from .modeling_spatial_modernbert import SpatialModernBertForTableExtraction  # noqa: F401
@@ -14,17 +16,6 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 4  # the newest that this release reads
 USUAL_FORMAT = 3  # earlier releases read every model but those with looks, field spellings or other tables
-DOCUMENT_TYPES = ["invoice", "credit_note", "purchase_order", "receipt", "bank_statement", "other"]
-FIELD_LABELS = """
-    invoice_number invoice_date due_date po_number po_date delivery_date payment_terms payment_reference currency
-    vendor_name vendor_address vendor_tax_id customer_name customer_tax_id billing_address shipping_address subtotal
-    discount shipping tax_amount total_amount amount_due iban bic account_number period_start period_end
-    opening_balance closing_balance
-""".split()
-COLUMN_LABELS = """
-    description item_code hsn quantity unit unit_price mrp discount tax_rate tax_amount amount date debit credit balance
-""".split()
-LABELS = list(dict.fromkeys(FIELD_LABELS + COLUMN_LABELS))
 
 REMOTE_CLASSES = {
     "AutoConfig": "configuration_spatial_modernbert.SpatialModernBertConfig",

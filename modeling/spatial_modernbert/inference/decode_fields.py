@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .configuration_spatial_modernbert import COLUMN_LABELS, FIELD_LABELS, LABELS
 from .decode_links import averager, between_groups, cluster, split_by
 from .decode_tags import distance
 from .field_targets import COLUMN_ROLE, ITEM_ROLE, KEY_ROLE, OTHER_ROLE, VALUE_ROLE
 from .grid import FoundTable
 from .layout import Layout
 from .links import Links
+from .names import COLUMN_LABELS, FIELD_LABELS, LABELS
 from .page import Array, Page, group_hulls, hull
 from .targets import BEGIN, INSIDE, STEPS, split_tags
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import chain, product
 
-from .configuration_spatial_modernbert import LABELS
 from .document import Document, KeyValue
 from .join_words import YEAR
+from .names import LABELS
 from .row_roles import kinds_to_roles
 from .value_glyphs import fold_glyphs
 from .value_numbers import text_to_figure

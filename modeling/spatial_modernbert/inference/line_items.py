@@ -10,10 +10,10 @@ from dataclasses import replace
 from itertools import product
 
 from .clues import CENT, likely_size
-from .configuration_spatial_modernbert import LABELS
 from .decode_fields import FoundFields, FoundSpan
 from .document import Span
 from .grid import FoundTable
+from .names import LABELS
 from .span_text import SpanWriter
 
 QUANTITY_TIMES_PRICE = re.compile(r"(\d+) ?[xX×*@] ?(\D{0,3}\d[\d.,]*)")

@@ -22,6 +22,7 @@ from .join_parts import Sheet
 from .joining import Joiner
 from .layout import page_to_layout
 from .page import InputError, Page
+from .page_errors import UnreadableInputWarning, page_errors, warn_of_page_errors
 from .page_fields import PageResult, findings_to_result
 from .page_tables import rounded
 from .reading import PageChoice, Source, open_pages, page_indices, parse_pages, source_name
@@ -34,20 +35,6 @@ OPTIONS = ("pages", "join", "words", "password")
 
 Progress = Callable[[Sequence[int]], Iterable[int]]  # wraps the page indices, as tqdm does
 Watch = Callable[[Page, Findings], None]  # is shown what the model said of each page that has words
-
-
-class UnreadableInputWarning(UserWarning):
-    """A page, or one file of a batch, could not be read. The rest was."""
-
-
-def page_errors(document: Document) -> list[str]:
-    return [f"{document.name}, page {page.page}: {page.error}" for page in document.pages if page.error]
-
-
-def warn_of_page_errors(document: Document) -> Document:
-    for message in page_errors(document):
-        warnings.warn(message, UnreadableInputWarning, stacklevel=3)
-    return document
 
 
 class TableExtractionPipeline(ReplacesWeights, Pipeline):

@@ -11,11 +11,11 @@ from transformers import BatchFeature, PreTrainedTokenizerFast, ProcessorMixin
 
 from .cell_targets import TITLE_TAGS, cells_to_targets, titles_to_targets
 from .clues import page_to_clues
-from .configuration_spatial_modernbert import DOCUMENT_TYPES, LABELS
 from .embeddings import BOX_SCALE
 from .features import page_to_features
 from .field_targets import fields_to_targets, label_index
 from .layout import Layout, page_to_layout
+from .names import DOCUMENT_TYPES, LABELS
 from .page import Array, InputError, Page
 from .repo_saving import FollowsConfig
 from .targets import (

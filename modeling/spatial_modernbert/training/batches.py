@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from torch.utils.data import Dataset
 
-from ..inference.configuration_spatial_modernbert import LABELS
+from ..inference.names import LABELS
 from ..inference.processing_spatial_modernbert import Encoding, SpatialModernBertProcessor
 from .annotated import AnnotatedPage
 from .augmentation import Augmentation

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ..inference.arranging import arranged
-from ..inference.configuration_spatial_modernbert import LABELS
+from ..inference.names import LABELS
 from ..inference.page import InputError, Page, hull
 from ..inference.writing_systems import words_to_text
 from .annotated import Record

@@ -6,8 +6,8 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from ..inference.configuration_spatial_modernbert import COLUMN_LABELS, DOCUMENT_TYPES, FIELD_LABELS
 from ..inference.layout import page_to_layout
+from ..inference.names import COLUMN_LABELS, DOCUMENT_TYPES, FIELD_LABELS
 from ..inference.page import Page
 from ..inference.values import NUMBER_LABELS
 from ..metric import letters_and_digits

@@ -9,7 +9,7 @@ from math import ceil
 from pathlib import Path
 
 from ..hub import cards
-from ..inference.configuration_spatial_modernbert import LABELS
+from ..inference.names import LABELS
 from ..inference.page import InputError
 from ..loading import load_pipeline
 from .annotated import Record, letters

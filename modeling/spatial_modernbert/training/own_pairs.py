@@ -11,7 +11,7 @@ from functools import cache
 from itertools import chain
 from random import Random
 
-from ..inference.configuration_spatial_modernbert import LABELS
+from ..inference.names import LABELS
 from .annotated import AnnotatedPage, Record, letters
 from .generator.business import LOCALES
 from .generator.business.vocabulary import spell, terms

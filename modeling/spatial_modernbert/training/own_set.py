@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..exports.csv_text import defused, rows_to_csv
-from ..inference.configuration_spatial_modernbert import LABELS
+from ..inference.names import LABELS
 from ..inference.page import InputError
 from ..inference.pipeline_table_extraction import TableExtractionPipeline
 from .annotated import AnnotatedPage

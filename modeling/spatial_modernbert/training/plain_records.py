@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from ..inference.configuration_spatial_modernbert import DOCUMENT_TYPES
 from ..inference.document_json import check_version
+from ..inference.names import DOCUMENT_TYPES
 from ..inference.page import InputError
 from .annotated import Record
 from .annotation_checks import objects

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from decimal import Decimal
 
-from ....inference.configuration_spatial_modernbert import COLUMN_LABELS
+from ....inference.names import COLUMN_LABELS
 from ..canvas import CENTRE, LEFT, RIGHT
 from ..flow import Flow
 from ..grid import GridCell

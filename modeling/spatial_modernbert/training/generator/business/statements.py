@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import accumulate
 
-from ....inference.configuration_spatial_modernbert import COLUMN_LABELS
+from ....inference.names import COLUMN_LABELS
 from ..canvas import LEFT
 from ..flow import Flow
 from ..grid import Grid, GridCell
