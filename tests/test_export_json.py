@@ -52,7 +52,7 @@ def test_lines_lists_and_indented_json_are_read(tmp_path, encoding):
         (["tables", 0, "cells", 1, "col"], 0, "tables[0].cells[1] overlaps an earlier cell"),
         (["tables", 0, "cells", 1, "parent"], 1, "tables[0].cells[1].parent must be the index of an earlier cell"),
         (["tables", 0, "cells", 1, "bbox"], [1], "tables[0].cells[1].bbox must be four numbers"),
-        (["tables", 0, "row_roles", 3], "Total", "tables[0].row_roles takes header, item, section, carried, total"),
+        (["tables", 0, "row_roles", 3], "Totl", "tables[0].row_roles takes header, item, section, carried, total"),
         (["key_values", 2, "value"], "1,436", 'key_values[2].value must be a decimal such as "-1204.50"'),
         (["key_values", 2, "value"], "NaN", "key_values[2].value must be a decimal"),
         (["fields", "invoice_date", "value"], "14/09/26", "fields.invoice_date.value must be a date"),

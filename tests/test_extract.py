@@ -193,7 +193,7 @@ BAD_FILES = {
     "text.pdf": (b"Dear customer", "not a PDF"),
     "locked.pdf": (make_pdf(draw_rows, encrypt="sesame"), "locked with a password"),
     "cut.json": (b'{"words": [', "not valid JSON"),
-    "deep.json": (b"[" * 100_000, "not valid JSON"),
+    "deep.json": (b"[" * 100_000, "nested too deeply"),
     "other.json": (b'{"name": "x"}', 'expected {"words"'),
     "none.json": (b'{"pages": []}', "no pages"),
     "unequal.json": (b'{"words": ["a", "b"], "boxes": [[0, 0, 1, 1]]}', "2 words but 1 boxes"),

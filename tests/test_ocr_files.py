@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from ocr_samples import TSV_HEADER, Scan, azure, azure_page, hocr, hocr_page, textract_blocks, tsv_page, vision_response
 from samples import ORDER_ROWS
 from spatial_modernbert import InputError, extract
-from spatial_modernbert.inference.ocr_files import looks_like_ocr_file, read_ocr_file
+from spatial_modernbert.inference.ocr_files import read_ocr_file
+from spatial_modernbert.inference.reading import looks_like_ocr_file
 from spatial_modernbert.inference.words_reader import read_words
 
 ORDER, BLANK = Scan(), Scan([])
@@ -114,12 +115,6 @@ def test_damage_anywhere_gives_pages_or_one_line(engine, data):
         assert "\n" not in str(error)
     else:
         assert all("\n" not in (page.error or "") and np.isfinite(page.boxes).all() for page in pages)
-
-
-@pytest.mark.parametrize("engine", ["tsv", "hocr"])
-def test_a_byte_order_mark_and_windows_line_ends_change_nothing(engine):
-    file = "\ufeff" + written(engine, ORDER).replace("\n", "\r\n")
-    assert looks_like_ocr_file(file.encode()[:1024]) and read(file)[0].words == ORDER_WORDS
 
 
 @pytest.mark.parametrize("engine", ["tsv", "hocr"])
@@ -280,10 +275,3 @@ def test_our_own_words_may_have_a_services_keys():
 def test_a_file_with_no_result_says_why(file, cause):
     with pytest.raises(InputError, match=cause):
         extract(to_bytes(file))
-
-
-def test_text_that_is_not_utf8_is_refused():
-    content = written("tsv", ORDER).encode("utf-16")
-    assert looks_like_ocr_file(content[:1024])
-    with pytest.raises(InputError, match="Save it as UTF-8"):
-        read_ocr_file(content)

@@ -11,6 +11,7 @@ from .given_geometry import GivenPage, ink_extent, quads_to_page, quads_to_sides
 from .given_pages import PageReader, group_by_page, numbered, refuse
 from .page import Array, InputError
 from .service_json import Json, check_success, get, has, points_to_quad
+from .text_files import keyword
 
 NARROW, WIDE = re.compile(r"[fijlrtI.,:;'!|()\[\]/ -]"), re.compile(r"[mwA-HK-Z%&@]")
 LETTER_WIDTH, NARROWER, WIDER = 0.53, 0.24, 0.16  # in font sizes, between Helvetica and Times
@@ -35,9 +36,8 @@ def block_to_quad(block: Json) -> list[list[float]]:
 
 
 def children(block: Json) -> list[str]:
-    return [
-        child for link in get(block, "relationships", []) if get(link, "type") == "CHILD" for child in get(link, "ids")
-    ]
+    links = get(block, "relationships", [])
+    return [child for link in links if keyword(get(link, "type")) == "child" for child in get(link, "ids")]
 
 
 def letters_to_aspect(words: list[str], quads: Array) -> float:
@@ -64,16 +64,19 @@ def estimate_aspect(words: list[str], quads: Array) -> float:
 
 def blocks_to_page(blocks: list[Json], paginated: bool) -> GivenPage:
     by_id = {get(block, "id", index): block for index, block in enumerate(blocks)}
-    kinds = {key: get(block, "blockType") for key, block in by_id.items()}
+    kinds = {key: keyword(get(block, "blockType")) for key, block in by_id.items()}
     # A page's children include tables and forms, which users may strip from a result that they know to be whole.
-    parents = ("PAGE", "LINE") if paginated else ("LINE",)
+    parents = ("page", "line") if paginated else ("line",)
     lost = any(child not in by_id for key in by_id if kinds[key] in parents for child in children(by_id[key]))
-    if lost or (paginated and "PAGE" not in kinds.values()):
+    if lost or (paginated and "page" not in kinds.values()):
         raise InputError("some of its blocks are missing. Save all the responses whole, as one list")
-    places = {key: place for place, key in enumerate(key for key in by_id if kinds[key] == "WORD")}
-    lines = [[places[child] for child in children(by_id[key])] for key in by_id if kinds[key] == "LINE"]
-    if lines and not places:
+    places = {key: place for place, key in enumerate(key for key in by_id if kinds[key] == "word")}
+    members = [children(by_id[key]) for key in by_id if kinds[key] == "line"]
+    if members and not places:
         raise InputError("it has LINE blocks but no WORD blocks")
+    if other := [child for line in members for child in line if child not in places]:
+        raise InputError(f"block {other[0]!r:.40} is in a LINE, but its type is {kinds[other[0]]!r:.40} and not WORD")
+    lines = [[places[child] for child in line] for line in members]
     words = [get(by_id[key], "text") for key in places]
     quads = to_coordinates([block_to_quad(by_id[key]) for key in places], 4, 2)
     width = estimate_aspect(words, quads)
@@ -93,7 +96,7 @@ def read_textract(responses: list[Json]) -> dict[int, PageReader]:
             warnings |= dict.fromkeys(get(warning, "pages", []), cause)
         for document in get(response, "expenseDocuments", [response]):
             for index, block in enumerate(get(document, "blocks")):
-                opens = get(block, "blockType", None) == "PAGE" or not (index or paginated)
+                opens = keyword(get(block, "blockType", None)) == "page" or not (index or paginated)
                 parts.append((get(block, "page", 1), opens, block))
     pages: list[tuple[int, PageReader]] = [
         (number, partial(blocks_to_page, blocks, paginated)) for number, blocks in group_by_page(parts)

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import json
 import math
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import MISSING, fields, is_dataclass
 from datetime import date
 from decimal import Decimal
@@ -17,11 +16,11 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from .document import FORMAT_VERSION, Document, Span, Table
 from .page import InputError
+from .text_files import json_values, keyword, within_memory
 
 Reader = Callable[[Any], Any]
 
 DECIMAL = re.compile(r"-?\d+(?:\.\d+)?", re.ASCII)
-NOT_BLANK = re.compile(r"\S")
 MOST_COLUMNS = 16_384  # as in a spreadsheet; a page has fewer words
 KEYWORDS = {
     "kind": ("column_header", "row_header", "content", "caption"),
@@ -81,19 +80,28 @@ def read_record(kind: Any, readers: dict[str, Reader], needed: list[str], data: 
     known = {key: read_at(key, readers[key], item) for key, item in expect(dict, data).items() if key in readers}
     if missing := [key for key in needed if key not in known]:
         raise MalformedError("is missing", f".{missing[0]}")
+    for key, keywords in KEYWORDS.items():
+        if (given := known.get(key)) is not None and given not in keywords:
+            read = partial(read_keyword, keywords)
+            known[key] = (
+                [read_at(key, read, word) for word in given] if key == "row_roles" else read_at(key, read, given)
+            )
     record = kind(**known, added_keys={key: item for key, item in data.items() if key not in readers} or None)
     for key in ("bbox", "key_bbox"):
         if known.get(key) is not None and len(known[key]) != 4:
             raise MalformedError("must be four numbers", f".{key}")
-    for key, keywords in KEYWORDS.items():  # a misspelt "Total" would be summed as a line
-        for word in known[key] if isinstance(known.get(key), list) else [known.get(key)]:
-            if word is not None and word not in keywords:
-                raise MalformedError(f"takes {', '.join(keywords)} or null, not {word!r:.40}", f".{key}")
     if isinstance(record, Span) and record.value is not None:
         record.value = read_at("value", partial(read_value, record.value_type), record.value)
     if isinstance(record, Table):
         check_grid(record)
     return record
+
+
+def read_keyword(keywords: tuple[str, ...], word: str | None) -> str | None:
+    """A misspelt "totl" would be summed as a line."""
+    if word is not None and keyword(word) not in keywords:
+        raise MalformedError(f"takes {', '.join(keywords)} or null, not {word!r:.40}")
+    return keyword(word)
 
 
 def read_value(value_type: str | None, value: Any) -> Any:
@@ -146,7 +154,8 @@ def check_check(document: Document, check: dict[str, Any]) -> None:
 def check_version(data: Any) -> None:
     version = data.get("format_version") if isinstance(data, Mapping) else None
     if isinstance(version, bool) or not isinstance(version, int | float):
-        raise InputError('it is not a Document: that is an object with a number as its "format_version"')
+        given = "" if version is None else f", not {version!r:.40}"
+        raise InputError(f'it is not a Document: that is an object with a number as its "format_version"{given}')
     if version > FORMAT_VERSION:
         raise InputError(
             f"its format_version is {version}; this release reads up to {FORMAT_VERSION}. Upgrade spatial-modernbert"
@@ -166,26 +175,11 @@ def dict_to_document(data: Mapping[str, Any]) -> Document:
     return document
 
 
-def json_values(content: str | bytes, first_line: int = 1) -> Iterator[tuple[int, Any]]:
-    """Each value of a text that holds one, several or a list, with the line on which it starts."""
-    decoder, end, counted, line = json.JSONDecoder(), 0, 0, first_line
-    try:
-        text = content if isinstance(content, str) else content.decode(json.detect_encoding(content))
-        while start := NOT_BLANK.search(text, end):
-            line, counted = line + text.count("\n", counted, start.start()), start.start()
-            data, end = decoder.raw_decode(text, start.start())
-            yield from ((line, value) for value in (data if isinstance(data, list) else [data]))
-    except json.JSONDecodeError as error:
-        place = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        raise InputError(f"it is not valid JSON: {error.msg}: {place}") from error
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"it is not valid JSON: {error}") from error
-
-
 def read_documents(path: str | os.PathLike[str]) -> list[Document]:
     """The Documents in a file: one, one a line, or a list. Raises InputError if any is malformed."""
     try:
-        values = list(json_values(Path(path).read_bytes()))
+        with within_memory():
+            values = list(json_values(Path(path).read_bytes()))
     except OSError as error:
         raise InputError(f"{path}: it cannot be opened: {error.strerror}") from error
     except InputError as error:

@@ -9,10 +9,9 @@ from typing import Any, NoReturn
 
 from .given_geometry import GivenPage
 from .page import InputError
+from .reading import MAX_PAGES
 
 PageReader = Callable[[], GivenPage]  # called later, so that a bad page costs only itself
-
-MAX_PAGES = 100_000
 
 
 def refuse(cause: str) -> NoReturn:

@@ -13,14 +13,13 @@ from .given_geometry import GivenPage, Line, lines_to_page
 from .given_pages import PageReader, numbered
 from .page import InputError
 
-HOCR_START = re.compile(r"\s*<.*(ocr_page|ocrx_word|ocr-system|ocr-capabilities)", re.DOTALL)
 WORDS = {"ocrx_word", "ocr_word"}
 LINES = {"ocr_line", "ocrx_line", "ocr_header", "ocr_footer", "ocr_caption", "ocr_textfloat"}
 # Readings that the engine weighed and did not choose.
 REJECTED_TAGS, REJECTED_IDS = ("del", "script", "style"), ("lstm_choices", "timestep", "choice_")
 
 
-@dataclass
+@dataclass(slots=True)
 class Element:
     title: str
     pieces: list[str] = field(default_factory=list)

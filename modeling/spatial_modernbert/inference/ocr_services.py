@@ -19,17 +19,8 @@ SERVICES = (
 )
 
 
-def is_own_format(data: Any) -> bool:
-    """Its other keys are free, and may be a service's."""
-    pages = data.get("pages") if isinstance(data, Mapping) else None
-    records = [data, *pages] if isinstance(pages, list | tuple) else [data]
-    return any(isinstance(record, Mapping) and "boxes" in record for record in records)
-
-
 def read_service(data: Any) -> tuple[str, dict[int, PageReader]] | None:
     """The format's name and its pages, from one response or a list of them; None if it is no service's."""
-    if is_own_format(data):
-        return None
     responses = data if isinstance(data, list) else [data]
     if responses and has(responses[0], "blockType"):
         responses = [{"Blocks": responses}]

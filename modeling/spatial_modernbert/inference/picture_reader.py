@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import math
+import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -18,7 +19,9 @@ from .page import Array, InputError, Page
 
 FORMATS = ("PNG", "JPEG", "TIFF", "WEBP", "GIF", "BMP")
 ORIENTATION, SUBFILE_TYPE = 0x0112, 0x00FE  # TIFF and EXIF tags
-MOST_FRAMES = 100_000
+MOST_FRAMES = 10_000  # Pillow's search for a frame slows with the square of their number
+# The warning filters are the whole process's, and a caller's PIL image may be in several threads at once.
+DECODING = threading.RLock()
 
 
 def pillow(module: str) -> Any:
@@ -33,13 +36,15 @@ def decoding() -> Iterator[None]:
     """Pillow's decoders raise errors of a dozen types, and warn of damaged metadata and of sizes that we allow."""
     too_large = pillow("Image").DecompressionBombError
     try:
-        with warnings.catch_warnings():
+        with DECODING, warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="PIL")
             yield
     except InputError:
         raise
     except too_large as error:
         raise InputError(f"it has too many pixels: the limit is {MAX_PIXELS:,} a page") from error
+    except MemoryError:
+        raise InputError("the picture does not fit in the memory that is left") from None
     except Exception as error:
         raise InputError("the picture is damaged or cut short") from error
 
@@ -83,11 +88,9 @@ def decode(image: Any) -> tuple[Array, tuple[int, int]]:
 def find_frames(image: Any) -> list[int]:
     """The frames of a TIFF that are pages, not thumbnails or masks. One that cannot be reached is the last."""
     frames = []
-    for frame in range(MOST_FRAMES):
+    for frame in range(MOST_FRAMES + 1):
         try:
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", module="PIL")
-                image.seek(frame)
+            image.seek(frame)
             if not image.tag_v2.get(SUBFILE_TYPE, 0) & 0b101:
                 frames.append(frame)
         except EOFError:
@@ -96,6 +99,8 @@ def find_frames(image: Any) -> list[int]:
             frames.append(frame)
             if image.tell() != frame:
                 break
+    else:
+        raise InputError(f"it has over {MOST_FRAMES:,} frames, which is the limit. Split it into smaller files")
     return frames or [0]
 
 

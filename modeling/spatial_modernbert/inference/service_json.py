@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any
 
 from .page import InputError
+from .text_files import keyword
 
 Json = Mapping[str, Any]
 
@@ -50,7 +51,7 @@ def reported_failure(response: Json) -> str | None:
     status = get(response, "jobStatus", None) or get(response, "status", FINISHED[0])
     if isinstance(error, Mapping):
         error = get(error, "message", None) or get(error, "code", None) or error.get("__type")
-    if not error and str(status).lower() not in FINISHED:
+    if not error and keyword(str(status)) not in FINISHED:
         error = f"the job's status is {status}. {get(response, 'statusMessage', '')}"
     return f"the OCR service gave no result: {' '.join(str(error).split()):.200}" if error else None
 

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import csv
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from .given_geometry import GivenPage, Line, lines_to_page
 from .given_pages import PageReader, group_by_page, numbered
 from .page import InputError
+from .text_files import keyword
 
 Row = dict[str, str]
 
@@ -17,55 +20,94 @@ COLUMNS = "level page_num block_num par_num line_num word_num left top width hei
 NUMBERS = [name for name in COLUMNS if name not in ("word_num", "conf", "text")]
 WHOLE_NUMBER = re.compile(r"-?\d{1,9}(\.0)?")
 PAGE_LEVEL, WORD_LEVEL = 1, 5
-TSV_START = re.compile(r'\bpage_num"?\t|^1\t\d+\t0\t0\t0\t0\t')  # the C++ API gives no header
-QUOTED = re.compile(r'"(?:[^"]|"")*"')
+HEADER = re.compile(r'(?i)page[_ ]num"? *([\t,;])')  # a spreadsheet may have saved it with another separator
+LINE_END = re.compile(r"\r{0,2}\n|\r")  # splitlines() also breaks at characters that a word may hold
+QUOTED = re.compile(r'"(?:[^"]|"")*+"')
 BLANK = re.compile(r"95([.,]0+)?|-1(\.0)?")  # the confidence of a word that is a ruling line or a picture
 THINNEST_PICTURE = 0.05  # of its length; a thinner block with no text is a ruling line
 
 
-def was_quoted(cells: list[str]) -> bool:
+class Form(NamedTuple):
+    """How the lines under a header are written."""
+
+    names: Sequence[str]
+    separator: str = "\t"
+    unquote: bool = False
+
+    def cells(self, line: str) -> list[str]:
+        if self.separator != "\t":
+            return next(csv.reader([line], delimiter=self.separator, skipinitialspace=True))
+        cells = line.split("\t")
+        return [c[1:-1].replace('""', '"') if QUOTED.fullmatch(c) else c for c in cells] if self.unquote else cells
+
+    def row(self, line: str) -> Row:
+        cells = [cell.strip() for cell in self.cells(line)]
+        return (
+            {"text": " ".join(cells)} if any(cells[len(self.names) :]) else dict(zip(self.names, cells, strict=False))
+        )
+
+
+FileLine = tuple[int, Form, str]  # after its number. It is kept as text, which takes a tenth of the memory of its Row
+
+
+def was_quoted(lines: list[str]) -> bool:
     """Tesseract never quotes, but pandas and spreadsheets do when they save its file again.
 
     Then every quotation mark is in a quoted cell, and each such cell had a reason to be.
     """
-    marked = [cell for cell in cells if '"' in cell]
+    marked = (cell for line in lines if '"' in line for cell in line.split("\t") if '"' in cell)
     return all(QUOTED.fullmatch(cell) and re.search(r'[",]', cell[1:-1]) for cell in marked)
 
 
-def text_to_rows(text: str) -> Iterator[tuple[int, Row]]:
-    """With the number of its line in the file."""
-    # Not splitlines(), which also breaks at characters that a word may hold.
-    table = [line.split("\t") for line in re.split(r"\r*\n|\r", text)]
-    unquote = was_quoted([cell for cells in table for cell in cells])
-    names = COLUMNS if text.startswith("1\t") else []
-    for place, cells in enumerate(table, 1):
-        heads = [cell.strip('\ufeff" ').lower() for cell in cells]
-        if "page_num" in heads and "level" in heads:
-            names, unquote = heads, unquote or '"level"' in cells
-            if lacking := [name for name in (*NUMBERS, "text") if name not in names]:
-                raise InputError(f"it has no column {lacking[0]!r}, which Tesseract's TSV has")
-        elif names and any(heads):
-            cells = [c[1:-1].replace('""', '"') if unquote and QUOTED.fullmatch(c) else c for c in cells]
-            row = dict(zip(names, map(str.strip, cells), strict=False))
-            yield place, {"text": " ".join(cells)} if any(heads[len(names) :]) else row
-    if not names:
+def header_to_form(line: str, unquote: bool) -> Form | None:
+    if not (found := HEADER.search(line)):
+        return None
+    names = [keyword(cell.strip('\ufeff" ')) for cell in line.split(found[1])]
+    if "page_num" not in names or "level" not in names:
+        return None
+    if lacking := [name for name in (*NUMBERS, "text") if name not in names]:
+        raise InputError(f"it has no column {lacking[0]!r}, which Tesseract's TSV has")
+    return Form(names, found[1], unquote or '"level"' in line.lower())
+
+
+def text_to_parts(text: str) -> Iterator[tuple[int, bool, FileLine]]:
+    """As `group_by_page` takes them."""
+    lines, number = LINE_END.split(text), 1
+    unquote = was_quoted(lines)
+    form = Form(COLUMNS, unquote=unquote) if text.startswith("1\t") else None
+    for place, line in enumerate(lines, 1):
+        if header := header_to_form(line, unquote):
+            form = header
+        elif form and line.strip(f'\ufeff" {form.separator}'):
+            try:
+                row = form.row(line)
+            except csv.Error as error:
+                raise InputError(f"line {place} is not valid CSV: {error}") from error
+            # A damaged row belongs to the page of the row before it.
+            number = int(float(row["page_num"])) if WHOLE_NUMBER.fullmatch(row.get("page_num", "")) else number
+            yield number, row.get("level") in (f"{PAGE_LEVEL}", f"{PAGE_LEVEL}.0"), (place, form, line)
+    if not form:
         raise InputError("it is neither hOCR nor Tesseract's TSV, which has level, page_num and more between tabs")
 
 
-def is_sound(row: Row) -> bool:
+def fault_in(row: Row) -> str | None:
     """Pixels are whole, so "1.785" is a spreadsheet's thousands. A word without its text was cut off or lost."""
-    if not all(WHOLE_NUMBER.fullmatch(row.get(name, "")) for name in NUMBERS):
-        return False
-    return float(row["level"]) != WORD_LEVEL or bool(row.get("text") or BLANK.fullmatch(row.get("conf", "")))
+    for name in NUMBERS:
+        if name not in row:
+            return f"{' '.join(row.values())!r:.60} has too few or too many cells"
+        if not WHOLE_NUMBER.fullmatch(row[name]):
+            return f"its {name} is {row[name]!r:.40}, and must be a whole number with no separators"
+    is_lost = float(row["level"]) == WORD_LEVEL and not (row.get("text") or BLANK.fullmatch(row.get("conf", "")))
+    return "its word has no text" if is_lost else None
 
 
-def rows_to_page(rows: list[tuple[int, Row]]) -> GivenPage:
+def rows_to_page(rows: list[FileLine]) -> GivenPage:
     lines: dict[tuple[float, ...], Line] = defaultdict(lambda: Line([], []))
     separators: list[Sequence[float]] = []
     size: tuple[float | None, float | None] = None, None
-    for place, row in rows:
-        if not is_sound(row):
-            raise InputError(f"line {place} of the file is cut short or damaged: {' '.join(row.values())!r:.60}")
+    for place, form, text in rows:
+        if fault := fault_in(row := form.row(text)):
+            raise InputError(f"line {place} of the file is cut short or damaged: {fault}")
         level, _, *line, left, top, width, height = (float(row[name]) for name in NUMBERS)
         box = left, top, left + width, top + height
         if level == PAGE_LEVEL:
@@ -79,9 +121,4 @@ def rows_to_page(rows: list[tuple[int, Row]]) -> GivenPage:
 
 
 def read_tsv(text: str) -> dict[int, PageReader]:
-    parts, number = [], 1
-    for place, row in text_to_rows(text):
-        # A damaged row belongs to the page of the row before it.
-        number = int(float(row["page_num"])) if WHOLE_NUMBER.fullmatch(row.get("page_num", "")) else number
-        parts.append((number, row.get("level") == str(PAGE_LEVEL), (place, row)))
-    return numbered([(number, partial(rows_to_page, rows)) for number, rows in group_by_page(parts)])
+    return numbered([(number, partial(rows_to_page, rows)) for number, rows in group_by_page(text_to_parts(text))])

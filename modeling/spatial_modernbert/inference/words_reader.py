@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,10 +12,19 @@ import numpy as np
 from .given_geometry import LARGEST_COORDINATE, as_displayed, check_word_count
 from .given_pages import PageReader, expecting
 from .leaders import without_leaders
-from .ocr_services import read_service
-from .page import Array, InputError, Page, well_formed
+from .page import MAX_WORDS, Array, InputError, Page, well_formed
+from .text_files import keyword, whole_values
 
 UPWARDS = 270
+MAX_CHARACTERS = 25 * MAX_WORDS
+PADDING = "\0\ufeff"  # that fixed-width exports and joined files leave beside a word, as others leave spaces
+
+
+def is_box(box: Any) -> bool:
+    try:
+        return np.array(box, float).shape == (4,)
+    except (TypeError, ValueError, OverflowError):
+        return False
 
 
 def checked_boxes(boxes: Any, count: int) -> Array:
@@ -28,7 +35,10 @@ def checked_boxes(boxes: Any, count: int) -> Array:
     except (TypeError, ValueError, OverflowError):
         array = np.zeros(0)
     if array.shape != (count, 4):
-        raise InputError("each box must be four numbers: [x0, y0, x1, y1]")
+        wrong_one = next(
+            (f", and box {index} is {box!r:.60}" for index, box in enumerate(boxes) if not is_box(box)), ""
+        )
+        raise InputError(f"each box must be four numbers, [x0, y0, x1, y1]{wrong_one}")
     wrong = np.flatnonzero(~(np.abs(array) < LARGEST_COORDINATE).all(1))
     if len(wrong):
         raise InputError(f"box {wrong[0]} is not finite: {array[wrong[0]].tolist()}")
@@ -45,12 +55,22 @@ def guess_angles(words: list[str], boxes: Array) -> Array:
     widths, heights = (boxes[:, 2:] - boxes[:, :2]).T
     long = np.array([len(word) >= 4 and word.isascii() and any(map(str.isalnum, word)) for word in words], bool)
     sideways = long & (heights > 1.4 * widths) & (widths > 0)
+    if sideways.sum() > max(long.sum() / 2, 4):
+        raise InputError("most words are sideways, and boxes do not say which way up. Turn the page upright first")
     for x0, y0, x1, y1 in boxes[sideways]:
         in_line = np.abs(boxes[:, [0, 2]] - [x0, x1]).max(1) < 0.1 * (x1 - x0)
         sideways |= in_line & ~long & (boxes[:, 1] < y1 + 3 * (x1 - x0)) & (boxes[:, 3] > y0 - 3 * (x1 - x0))
-    if (sideways & long).sum() > max(long.sum() / 2, 4):
-        raise InputError("most words are sideways, and boxes do not say which way up. Turn the page upright first")
     return np.where(sideways, UPWARDS, 0)
+
+
+def checked_size(name: str, size: Any) -> float:
+    """It may be written as text, as a box's numbers may."""
+    try:
+        if 0 < float(size) < LARGEST_COORDINATE:
+            return float(size)
+    except (TypeError, ValueError, OverflowError):
+        pass
+    raise InputError(f'"{name}" must be a positive number, not {size!r:.40}')
 
 
 def words_to_page(
@@ -63,15 +83,12 @@ def words_to_page(
     for index, word in enumerate(words):
         if not isinstance(word, str):
             raise InputError(f"word {index} is not text: {word!r:.40}")
+    if (characters := sum(map(len, words))) > MAX_CHARACTERS:
+        raise InputError(f"it has {characters:,} characters, and the limit is {MAX_CHARACTERS:,} a page")
     texts = list(map(well_formed, words))
     array = checked_boxes(boxes, len(texts))
-    sizes = []
-    for name, size, extent in zip(
-        ("width", "height"), (width, height), array[:, 2:].max(0, initial=least_size), strict=True
-    ):
-        if size is not None and not (isinstance(size, Real) and size < LARGEST_COORDINATE and not size <= 0):
-            raise InputError(f'"{name}" must be a positive number, not {size!r:.40}')
-        sizes.append(float(extent if size is None else size))
+    sides = zip(("width", "height"), (width, height), array[:, 2:].max(0, initial=least_size), strict=True)
+    sizes = [float(extent) if size is None else checked_size(name, size) for name, size, extent in sides]
     if isinstance(angles, list) and len(angles) == len(texts) and all(angle in range(360) for angle in angles):
         return Page(texts, array, sizes[0], sizes[1], np.array(angles, int))
     return Page(texts, array, sizes[0], sizes[1], guess_angles(texts, array))
@@ -85,12 +102,21 @@ def record_as_given(record: Any) -> Page:
 
 
 def tidied(page: Page) -> Page:
-    page = page.select(np.flatnonzero([bool(word.strip()) for word in page.words]))
+    words = [word.strip().strip(PADDING).strip() for word in page.words]
+    page = replace(page, words=words, level=page.level and replace(page.level, words=words))
+    page = page.select(np.flatnonzero(list(map(bool, words))))
     return without_leaders(page.upright()).turned(page.main_direction)
 
 
+def in_lower_case(record: Any) -> Any:
+    """.NET and PowerShell write "Words" and "Width"."""
+    return (
+        {keyword(key): value for key, value in record.items()} | {**record} if isinstance(record, Mapping) else record
+    )
+
+
 def record_to_page(record: Any) -> Page:
-    return tidied(record_as_given(record))
+    return tidied(record_as_given(in_lower_case(record)))
 
 
 def given_to_page(kind: str, read: PageReader) -> Page:
@@ -107,17 +133,48 @@ def page_or_error(number: int, read: Callable[[], Page]) -> Page:
         return Page.unreadable(number, 0, 0, str(error))
 
 
-def read_given_pages(kind: str, readers: Mapping[int, PageReader]) -> list[Page]:
-    return [page_or_error(number, partial(given_to_page, kind, read)) for number, read in readers.items()]
+class GivenPages(Sequence[Page]):
+    """Each page is read when it is asked for, so that one page of a long file costs little."""
+
+    def __init__(self, numbers: Sequence[int], read: Callable[[int], Page]) -> None:
+        self.numbers, self.read = numbers, read
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __iter__(self) -> Iterator[Page]:
+        return map(self.__getitem__, range(len(self)))
+
+    def __getitem__(self, index: Any) -> Any:
+        return page_or_error(self.numbers[index], partial(self.read, self.numbers[index]))
 
 
-def read_words(source: Mapping[str, Any] | bytes) -> list[Page]:
-    try:
-        data = json.loads(source) if isinstance(source, bytes) else source
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"it is not valid JSON: {error}") from error
-    if service := read_service(data):
-        return read_given_pages(*service)
-    if not isinstance(data, Mapping) or "words" in data or not isinstance(data.get("pages"), list | tuple):
+def read_given_pages(kind: str, readers: Mapping[int, PageReader]) -> GivenPages:
+    return GivenPages(list(readers), lambda number: given_to_page(kind, readers[number]))
+
+
+def is_own_format(data: Any) -> bool:
+    """Its other keys are free, and may be a service's."""
+    pages = data.get("pages") if isinstance(data, Mapping) else None
+    records = [data, *pages] if isinstance(pages, list | tuple) else [data]
+    return any(isinstance(record, Mapping) and "boxes" in map(keyword, record) for record in records)
+
+
+def parsed(content: bytes) -> Any:
+    """Values that follow one another, as a service's responses do in JSON lines, count as a list."""
+    values = [value for _, value in whole_values(content)]
+    if not values:
+        raise InputError("it is empty")
+    return values[0] if len(values) == 1 else values
+
+
+def read_words(source: Mapping[str, Any] | bytes) -> Sequence[Page]:
+    given = parsed(source) if isinstance(source, bytes) else source
+    if not is_own_format(data := in_lower_case(given)):
+        from .ocr_services import read_service
+
+        if service := read_service(given):
+            return read_given_pages(*service)
+    if not isinstance(data, Mapping) or "words" in data or not isinstance(pages := data.get("pages"), list | tuple):
         return [record_to_page(data)]
-    return [page_or_error(number, partial(record_to_page, record)) for number, record in enumerate(data["pages"], 1)]
+    return GivenPages(range(1, len(pages) + 1), lambda number: record_to_page(pages[number - 1]))

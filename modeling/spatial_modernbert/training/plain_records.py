@@ -8,21 +8,43 @@ from typing import Any
 from ..inference.document_json import check_version
 from ..inference.names import DOCUMENT_TYPES
 from ..inference.page import InputError
+from ..inference.text_files import keyword
 from .annotated import Record
 from .annotation_checks import objects
 from .dataset_rows import with_our_keys
 
 MEANINGFUL_NULLS = ("parent", "caption", "title")
 INDEX_KEYS = ("page", "row", "col", "row_span", "col_span", "parent", "caption")
+WORD_KEYS, KEYWORD_KEYS = ("words", "key_words", "title_words"), ("kind", "document_type")
+# Keys that would be passed over in silence if their letter case counted.
+OUR_KEYS = {*INDEX_KEYS, *WORD_KEYS, *KEYWORD_KEYS}.union(
+    "boxes width height pages tables cells title key_values entities fields line_items known_labels label".split()
+)
+BY_LABEL = ("fields", "line_items")  # whose keys are the user's labels
+
+
+def whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+def our_key(key: Any, owner: Record) -> Any:
+    return keyword(key) if key not in OUR_KEYS and keyword(key) in OUR_KEYS and keyword(key) not in owner else key
 
 
 def tidy(value: Any, key: str = "") -> Any:
     """Arrow gives every object the keys of all the others, as nulls, and pandas makes floats of some indices."""
     if isinstance(value, dict):
-        return {own: tidy(item, own) for own, item in value.items() if item is not None or own in MEANINGFUL_NULLS}
-    if isinstance(value, list) and value and isinstance(value[0], dict | list) and key not in ("boxes", "rules"):
-        return list(map(tidy, value))
-    return int(value) if key in INDEX_KEYS and isinstance(value, float) and value.is_integer() else value
+        pairs = value.items() if key in BY_LABEL else ((our_key(own, value), item) for own, item in value.items())
+        return {
+            own: tidy(item, "" if key in BY_LABEL else own)
+            for own, item in pairs
+            if item is not None or own in MEANINGFUL_NULLS
+        }
+    if isinstance(value, list) and value and key not in ("boxes", "rules"):
+        if isinstance(value[0], dict | list):
+            return [tidy(item, key if isinstance(item, dict) else "") for item in value]
+        return list(map(whole, value)) if key in WORD_KEYS and not isinstance(value[0], str) else value
+    return whole(value) if key in INDEX_KEYS else keyword(value) if key in KEYWORD_KEYS else value
 
 
 def with_nulls_read(record: Record) -> Record:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import MISSING, dataclass, field, fields, replace
 from importlib.resources import files
 from math import ceil
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 from transformers import TrainingArguments
 
 from ..inference.configuration_spatial_modernbert import SpatialModernBertConfig
+from ..inference.document_json import MalformedError, read_at, reader_for
 from ..inference.page import InputError
+from ..inference.text_files import decoded, keyword
 from .augmentation import Augmentation
 from .field_sets import SetMapping
 from .generator import BUSINESS_SHARE
@@ -24,11 +27,26 @@ FIXED_ARGUMENTS: dict[str, Any] = {
     "train_sampling_strategy": "sequential",
     "remove_unused_columns": False,
 }
+KEYWORD_SETTINGS = ("preset", "optimizer", "document_type")  # whose letter case does not count
 
 
 def check_names(settings: dict[str, Any], known: type) -> None:
     if unknown := settings.keys() - {setting.name for setting in fields(known)}:
         raise ValueError(f"{min(unknown)!r} is not a setting of {known.__name__}")
+
+
+def built(kind: type, settings: dict[str, Any], **parts: Any) -> Any:
+    """With each setting of its declared type: as text, "false" would be true. `parts` are built already."""
+    check_names(settings, kind)
+    for setting in fields(kind):
+        if setting.default is setting.default_factory is MISSING and setting.name not in settings | parts:
+            raise ValueError(f"{setting.name} is missing")
+    hints = get_type_hints(kind)
+    try:
+        read = {name: read_at(name, reader_for(hints[name]), value) for name, value in settings.items()}
+    except MalformedError as error:
+        raise ValueError(f"{error.place.removeprefix('.')} {error.problem}") from None
+    return kind(**read | {name: keyword(read[name]) for name in KEYWORD_SETTINGS if name in read}, **parts)
 
 
 @dataclass(frozen=True)
@@ -151,7 +169,10 @@ def read_settings(name_or_path: str | Path, beside: Path = Path()) -> dict[str, 
     source = packaged if packaged.is_file() else beside / name_or_path
     if not source.is_file():
         raise InputError(f"{name_or_path}: there is no such recipe. Give a TOML file, or compact or paper")
-    own = tomllib.loads(source.read_text(encoding="utf-8-sig"))
+    try:
+        own = tomllib.loads(re.sub("\r\n?", "\n", decoded(source.read_bytes())))
+    except InputError as error:
+        raise InputError(f"{name_or_path}: {error}") from error
     if "base" not in own:
         return own
     base = read_settings(own.pop("base"), (beside / name_or_path).parent)
@@ -167,19 +188,21 @@ def read_settings(name_or_path: str | Path, beside: Path = Path()) -> dict[str, 
 def read_augmentation(settings: dict[str, Any] | bool, preset: str | None) -> Augmentation:
     if settings is False:
         return Augmentation.none()
-    return Augmentation(**{"box_noise_keeps_order": preset == "paper"} | ({} if settings is True else settings))
+    return built(
+        Augmentation, {"box_noise_keeps_order": keyword(preset) == "paper"} | ({} if settings is True else settings)
+    )
 
 
 def read_recipe(name_or_path: str | Path) -> Recipe:
     """A TOML file, or the name of a recipe in the package."""
     try:
         settings = read_settings(name_or_path)
-        stages = [Stage(**stage) for stage in settings.pop("stages", [])]
+        stages = [built(Stage, stage) for stage in settings.pop("stages", [])]
         if not stages:
             raise ValueError("it has no [[stages]]")
         augmentation = read_augmentation(settings.pop("augmentation", True), settings.get("preset"))
-        mappings = {name: SetMapping(**mapping) for name, mapping in settings.pop("mappings", {}).items()}
-        return Recipe(**settings, stages=stages, augmentation=augmentation, mappings=mappings)
+        mappings = {name: built(SetMapping, mapping) for name, mapping in settings.pop("mappings", {}).items()}
+        return built(Recipe, settings, stages=stages, augmentation=augmentation, mappings=mappings)
     except InputError:
         raise
     except RecursionError:

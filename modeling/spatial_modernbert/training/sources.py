@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import gzip
+import json
 import os
 import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..inference.document import Document
-from ..inference.document_json import json_values
 from ..inference.page import InputError
+from ..inference.text_files import MAX_TEXT_BYTES, json_values, within_memory
 from .annotated import Record
 from .dataset_rows import dataset_to_records, is_dataset, open_dataset
 from .source_folders import PARQUET, SPLIT_NAMES, SUFFIXES, WHOLE, split_files
@@ -62,15 +64,23 @@ def records_to_entries(name: str | Path, folder: Path, records: Iterable[Any]) -
         yield Entry(f"{name}, record {record.get('id') or number}", folder, dict(record))
 
 
+def gzipped_records(path: Path) -> Iterator[tuple[int, Any]]:
+    """The file may be larger than the memory, so it has one a line."""
+    with gzip.open(path) as file:
+        encoding = json.detect_encoding(file.peek(4))
+        lines = TextIOWrapper(file, encoding)
+        for number, line in enumerate(iter(partial(lines.readline, MAX_TEXT_BYTES + 1), ""), 1):
+            if len(line) > MAX_TEXT_BYTES:
+                raise InputError(f"line {number} has over {MAX_TEXT_BYTES:,} characters, which is the limit")
+            yield from json_values(line, first_line=number)
+
+
 def json_records(path: Path) -> Iterator[Any]:
-    """One, one a line, or a list. A gzipped file may be larger than the memory, so it has one a line."""
+    """One, one a line, or a list."""
     try:
-        if path.suffix.lower() == ".gz":
-            with gzip.open(path, "rt", encoding="utf-8-sig") as lines:
-                for number, line in enumerate(lines, 1):
-                    yield from (record for _, record in json_values(line, first_line=number))
-        else:
-            yield from (record for _, record in json_values(path.read_bytes()))
+        with within_memory():
+            values = gzipped_records(path) if path.suffix.lower() == ".gz" else json_values(path.read_bytes())
+            yield from (record for _, record in values)
     except (OSError, EOFError, zlib.error, ValueError) as error:
         raise InputError(f"{path}: {error}") from error
 

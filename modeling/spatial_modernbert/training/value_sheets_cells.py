@@ -7,22 +7,26 @@ import json
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, time
 from decimal import ROUND_HALF_UP, Decimal
 from io import BytesIO, StringIO
 from pathlib import Path
 from typing import Any
+from zipfile import ZipFile
 
 from openpyxl import load_workbook
+from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.utils.escape import unescape
 
 from ..inference.page import InputError
+from ..inference.text_files import MAX_TEXT_BYTES, within_memory
 
 TEXT_SUFFIXES, WORKBOOK_SUFFIXES = (".csv", ".tsv"), (".xlsx", ".xlsm")
 UNREAD_SUFFIXES = (".xls", ".xlsb", ".ods", ".numbers")
 MAX_BYTES = 50_000_000
+MOST_CELLS = 10_000_000  # of a sheet, with the empty ones before the last of each row
 SEPARATORS = "\t;|,"  # the comma comes last, as the others' files have it in figures and names
 SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 ZIP_START, LEGACY_START = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -44,9 +48,15 @@ def cleaned(text: str) -> str:
     return (guarded[1] or guarded[2] or "" if guarded else text).strip()
 
 
-def texts_to_sheet(name: str, rows: list[list[str]]) -> Sheet:
-    cells = ({col: text for col, raw in enumerate(row, 1) if raw and (text := cleaned(raw))} for row in rows)
-    return Sheet(name, {number: row for number, row in enumerate(cells, 1) if row})
+def texts_to_sheet(name: str, rows: Iterable[list[str]]) -> Sheet:
+    """A workbook of a few bytes can name a cell in row two billion, so empty cells count too."""
+    filled, count = {}, 0
+    for number, row in enumerate(rows, 1):
+        if (count := count + (len(row) or 1)) > MOST_CELLS:
+            raise InputError(f"it has a sheet of over {MOST_CELLS:,} cells, which is the limit. Delete unused ones")
+        if any(row) and (cells := {col: text for col, raw in enumerate(row, 1) if raw and (text := cleaned(raw))}):
+            filled[number] = cells
+    return Sheet(name, filled)
 
 
 def text_to_sheet(text: str) -> Sheet:
@@ -54,14 +64,18 @@ def text_to_sheet(text: str) -> Sheet:
         text = text[named.end() :]
     lines = re.sub(r'"[^"]*"', "", text).splitlines()
     separator = named[1] if named else max(SEPARATORS, key=lambda mark: sum(mark in line for line in lines))
-    rows: list[list[str]] = []
+    return texts_to_sheet("", csv_rows(text, separator))
+
+
+def csv_rows(text: str, separator: str) -> Iterator[list[str]]:
+    count = 0
     try:
         # Unless it is strict, one open quotation mark swallows all later rows.
         for row in csv.reader(StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True):
-            rows.append(row)
+            count += 1
+            yield row
     except csv.Error as error:
-        raise InputError(f"row {len(rows) + 1} is not valid CSV ({error}). Check its quotation marks") from error
-    return texts_to_sheet("", rows)
+        raise InputError(f"row {count + 1} is not valid CSV ({error}). Check its quotation marks") from error
 
 
 def number_to_text(number: float, number_format: str, is_computed: bool) -> str:
@@ -102,22 +116,27 @@ def worksheet_to_rows(results: Any, formulas: Any) -> Iterator[list[str]]:
     for sheet in (results, formulas):
         sheet.reset_dimensions()  # some programs save a wrong size, which would cut rows off
     for row, sources in zip(results.iter_rows(), formulas.iter_rows(), strict=True):
-        computed = [source.data_type == "f" for source in sources]
-        for cell, is_computed in zip(row, computed, strict=True):
+        texts = [""] * len(row)
+        for source in [source for source in sources if source is not EMPTY_CELL] if row else ():
+            cell, is_computed = row[source.column - 1], source.data_type == "f"
             if is_computed and cell.value is None and cell.data_type == "n":
                 raise InputError(
                     f"sheet {results.title}, cell {cell.coordinate} has a formula whose result was not saved. "
                     "Open the workbook in a spreadsheet and save it again"
                 )
-        yield list(map(cell_to_text, row, computed))
+            texts[source.column - 1] = cell_to_text(cell, is_computed)
+        yield texts
 
 
 def workbook_to_sheets(content: bytes) -> list[Sheet]:
     try:
-        with warnings.catch_warnings(action="ignore"):  # of styles and extensions that openpyxl would not write back
+        with ZipFile(BytesIO(content)) as archive:  # which unpacks no more of a part than the size that it states
+            if (size := sum(part.file_size for part in archive.infolist())) > MAX_TEXT_BYTES:
+                raise InputError(f"it unpacks to {size:,} bytes, and the limit is {MAX_TEXT_BYTES:,}. Keep fewer rows")
+        with within_memory(), warnings.catch_warnings(action="ignore"):  # of parts that openpyxl would not write back
             books = [load_workbook(BytesIO(content), read_only=True, data_only=only) for only in (True, False)]
             return [
-                texts_to_sheet(results.title, list(worksheet_to_rows(results, formulas)))
+                texts_to_sheet(results.title, worksheet_to_rows(results, formulas))
                 for results, formulas in zip(*(book.worksheets for book in books), strict=True)
                 if results.sheet_state == "visible"
             ]
@@ -142,7 +161,8 @@ def read_cells(path: Path) -> list[Sheet]:
     if content.startswith(ZIP_START) or path.suffix.lower() in WORKBOOK_SUFFIXES:
         return workbook_to_sheets(content)
     try:
-        return [text_to_sheet(content.decode(json.detect_encoding(content)))]
+        with within_memory():
+            return [text_to_sheet(content.decode(json.detect_encoding(content)))]
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise InputError(f'line {line} is not UTF-8 text. Save it as "CSV UTF-8" or as .xlsx') from error

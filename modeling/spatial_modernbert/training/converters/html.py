@@ -19,6 +19,7 @@ from .samples import SPLITS, Sample
 
 LAYOUT = "files that end in .html, .htm or .html.gz and have text, or a train.jsonl.gz that names them as `html`"
 SUFFIXES = (".html", ".htm", ".html.gz", ".htm.gz")
+MAX_BYTES = 200_000_000  # once unpacked; a long annual report with its pictures inline has tens of millions
 
 
 def find_files(source: Path) -> Iterator[tuple[str, Path]]:
@@ -40,9 +41,13 @@ def find_files(source: Path) -> Iterator[tuple[str, Path]]:
 
 def read_html(path: Path) -> bytes:
     try:
-        return gzip.decompress(path.read_bytes()) if path.suffix.lower() == ".gz" else path.read_bytes()
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError("it is damaged, or not gzipped") from error
+    if len(content) > MAX_BYTES:
+        raise InputError(f"it has over {MAX_BYTES:,} bytes of HTML, which is the limit. Split it")
+    return content
 
 
 def print_file(
