@@ -12,8 +12,10 @@ from .layout import page_to_layout
 from .page import Array, Page, centres
 
 DOTS = ".·…․‥"
-LEADER = re.compile(f"[{DOTS}]{{4,}}|…{{2,}}[{DOTS}]*")
-TYPED_RULE = re.compile(r"[-_=─━═—]{6,}")
+DOTS_AND_SPACE = DOTS + " "
+# Each pattern opens with a plain set of characters, which `re` scans for several times faster than for a repeat.
+LEADER = re.compile(f"[{DOTS}](?:[{DOTS}]{{3,}}|(?<=…)…[{DOTS}]*)")
+TYPED_RULE = re.compile(r"[-_=─━═—][-_=─━═—]{5,}")
 SHORTEST_LEADER = 4  # dots that touch their text
 LONGEST_MARK = 7  # dots or dashes that stand alone in a cell, for a missing value
 
@@ -32,9 +34,9 @@ def split_off_leaders(page: Page) -> Page:
 
 
 def find_leaders(page: Page) -> Array:
-    dots = np.array(
-        [0 if word.strip(DOTS + " ") else len(word.replace(" ", "")) + 2 * word.count("…") for word in page.words], int
-    )
+    dots = np.zeros(len(page.words), int)
+    for index in [index for index, word in enumerate(page.words) if not word.strip(DOTS_AND_SPACE)]:
+        dots[index] = len(page.words[index].replace(" ", "")) + 2 * page.words[index].count("…")
     leaders = np.zeros(len(dots), bool)
     if dots.sum() < SHORTEST_LEADER:
         return leaders
@@ -61,9 +63,12 @@ def find_typed_rules(page: Page) -> Array:
 
 def without_leaders(page: Page) -> Page:
     """The page must be upright."""
-    if any(LEADER.search(word) and word.strip(DOTS + " ") for word in page.words):
+    text = "\n".join(page.words)
+    if LEADER.search(text) and any(LEADER.search(word) and word.strip(DOTS_AND_SPACE) for word in page.words):
         page = split_off_leaders(page)
-    typed = find_typed_rules(page)
+    typed = find_typed_rules(page) if TYPED_RULE.search(text) else np.zeros(len(page.words), bool)
+    if not (dropped := find_leaders(page) | typed).any():
+        return page
     rules = page.boxes[typed]
     rules[:, 1] = rules[:, 3] = centres(rules)[:, 1]
-    return replace(page.select(np.flatnonzero(~(find_leaders(page) | typed))), rules=np.vstack([page.rules, rules]))
+    return replace(page.select(np.flatnonzero(~dropped)), rules=np.vstack([page.rules, rules]))

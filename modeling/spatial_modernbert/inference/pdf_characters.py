@@ -8,18 +8,20 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from .leaders import LEADER
-from .page import MAX_WORDS, Array, InputError, centres
+from .page import MAX_WORDS, Array, InputError
 from .pdf_seen_order import as_seen
-from .pdfium_api import raw
+from .pdf_styles import finite
+from .pdfium_api import raw, returned, written
 from .writing_systems import RIGHT_TO_LEFT
 
 MAX_CHARACTERS = 25 * MAX_WORDS
-LINE_END_HYPHENS = (0x02, 0xFFFE)  # PDFium's marks for a hyphen that ends a line
+LINE_END_HYPHENS = "\x02\ufffe"  # PDFium's marks for a hyphen that ends a line
 NO_SPACE, INVENTED_SPACE, DRAWN_SPACE = range(3)
 INVISIBLE = "\u200b\ufeff\u2060"
+BLANK_CODES = [code for code in range(0x3001) if chr(code).isspace()] + [*map(ord, INVISIBLE)]
+IS_BLANK = np.bincount(BLANK_CODES, minlength=0x10000) > 0
 
 
 @dataclass(frozen=True)
@@ -27,87 +29,99 @@ class Characters:
     """The visible characters of a page that is still open. Hebrew and Arabic ones too go from left to right."""
 
     text_page: Any
-    text: str
+    codes: Array
     indices: Array  # PDFium's number for each
     boxes: Array
     spaces: Array  # the kind of space before each
 
     @cached_property
-    def codes(self) -> Array:
-        return np.frombuffer(self.text.encode("utf-32-le", "surrogatepass"), np.uint32).astype(int)
+    def text(self) -> str:
+        return codes_to_text(self.codes)
 
-    def owner(self, position: int) -> int | None:
-        """The piece of text that drew a character."""
-        if not 0 <= position < len(self.text):
-            return None
-        return ctypes.cast(
-            raw.FPDFText_GetTextObject(self.text_page, int(self.indices[position])), ctypes.c_void_p
-        ).value
+    def owners(self, positions: Array) -> Array:
+        """The address of the piece of text that drew each character, and 0 past either end."""
+        indices = np.append(self.indices, [-1, -1])[positions]
+        return returned(raw.FPDFText_GetTextObject, self.text_page, indices)
 
     def without(self, positions: Array) -> Characters:
-        kept = np.setdiff1d(np.arange(len(self.text)), positions)
+        kept = np.delete(np.arange(len(self.codes)), positions)
         # A space that stood before a dropped character now stands before the next one kept.
         spaces = np.maximum.reduceat(self.spaces[: kept[-1] + 1], np.append(0, kept[:-1] + 1))
-        return Characters(
-            self.text_page, "".join([self.text[i] for i in kept]), self.indices[kept], self.boxes[kept], spaces
-        )
+        return Characters(self.text_page, self.codes[kept], self.indices[kept], self.boxes[kept], spaces)
+
+
+def codes_to_text(codes: Array) -> str:
+    return codes.astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+
+
+def is_among(codes: Array, characters: str) -> Array:
+    return (codes == np.array([*map(ord, characters)])[:, None]).any(0)
+
+
+def read_codes(text_page: Any) -> Array:
+    count = max(raw.FPDFText_CountChars(text_page), 0)
+    if count > MAX_CHARACTERS:
+        raise InputError(f"it has {count:,} characters, and the limit is {MAX_CHARACTERS:,} a page")
+    units = np.zeros(count + 1, np.uint16)
+    # The whole text leaves out control characters and those beyond 16 bits. Where it has none, its indices hold.
+    if raw.FPDFText_GetText(text_page, 0, count, units.ctypes.data_as(ctypes.POINTER(ctypes.c_ushort))) == count + 1:
+        codes, unsure = units[:count].astype(int), np.flatnonzero(units >= 0xFFFE)
+    else:
+        codes, unsure = np.zeros(count, int), np.arange(count)
+    codes[unsure] = np.minimum(returned(raw.FPDFText_GetUnicode, text_page, unsure), 0x10FFFF)
+    return codes
 
 
 def read_characters(text_page: Any) -> Characters:
-    count = raw.FPDFText_CountChars(text_page)
-    if count > MAX_CHARACTERS:
-        raise InputError(f"it has {count:,} characters, and the limit is {MAX_CHARACTERS:,} a page")
-    code_at, box_at = raw.FPDFText_GetUnicode, raw.FPDFText_GetLooseCharBox
-    text = [chr(min(code_at(text_page, i), 0x10FFFF)) for i in range(count)]
-    indices = [i for i, character in enumerate(text) if not character.isspace() and character not in INVISIBLE]
-    rectangles = (raw.FS_RECTF * len(indices))()
-    for index, rectangle in zip(indices, rectangles, strict=True):
-        box_at(text_page, index, rectangle)
-    boxes = np.frombuffer(rectangles, np.float32).reshape(-1, 4) * np.array([1.0, -1, 1, -1])
-    boxes = np.nan_to_num(boxes, posinf=0, neginf=0)
-    boxes = np.hstack([np.minimum(boxes[:, :2], boxes[:, 2:]), np.maximum(boxes[:, :2], boxes[:, 2:])])
-    spaces = np.where(np.diff(indices, prepend=-1) > 1, DRAWN_SPACE, NO_SPACE)
-    for position in np.flatnonzero(spaces).tolist():
-        if raw.FPDFText_IsGenerated(text_page, indices[position] - 1) == 1:
-            spaces[position] = INVENTED_SPACE
-    visible, numbers = "".join([text[i] for i in indices]), np.array(indices, int)
-    if RIGHT_TO_LEFT.search(visible):
-        visible, positions, boxes, spaced = as_seen(text_page, visible, numbers, boxes, spaces != NO_SPACE)
-        numbers, spaces = numbers[positions], spaced * np.maximum(spaces[positions], INVENTED_SPACE)
-    return Characters(text_page, visible, numbers, boxes, spaces)
+    codes = read_codes(text_page)
+    indices = np.flatnonzero(~IS_BLANK.take(codes, mode="clip"))
+    corners = finite(written(raw.FPDFText_GetLooseCharBox, text_page, indices))
+    corners[:, 1::2] *= -1
+    boxes = np.hstack([np.minimum(corners[:, :2], corners[:, 2:]), np.maximum(corners[:, :2], corners[:, 2:])])
+    spaces = np.where(indices - np.append(-1, indices)[:-1] > 1, DRAWN_SPACE, NO_SPACE)
+    spaced = np.flatnonzero(spaces)
+    spaces[spaced[returned(raw.FPDFText_IsGenerated, text_page, indices[spaced] - 1) == 1]] = INVENTED_SPACE
+    codes = codes[indices]
+    if RIGHT_TO_LEFT.search(codes_to_text(codes[codes > 0x590])):
+        text, positions, boxes, spaced = as_seen(text_page, codes_to_text(codes), indices, boxes, spaces != NO_SPACE)
+        codes = np.array([*map(ord, text)])
+        indices, spaces = indices[positions], spaced * np.maximum(spaces[positions], INVENTED_SPACE)
+    return Characters(text_page, codes, indices, boxes, spaces)
 
 
 def find_word_starts(characters: Characters) -> Array:
-    codes, boxes, spaces, owner = characters.codes, characters.boxes, characters.spaces[1:], characters.owner
+    codes, boxes, spaces = characters.codes, characters.boxes, characters.spaces[1:]
     before, after = boxes[:-1], boxes[1:]
     sizes = (boxes[:, 2:] - boxes[:, :2]).max(1)
     size = np.maximum(np.maximum(sizes[:-1], sizes[1:]), 1e-6)
     # In text heights, and negative where the boxes overlap. Taking both axes serves every writing direction.
     gap = np.maximum(after[:, :2] - before[:, 2:], before[:, :2] - after[:, 2:]).max(1) / size
     shift = np.abs(after - before) / size[:, None]
-    off_line = np.minimum(shift[:, [0, 2]].max(1), shift[:, [1, 3]].max(1))
+    off_line = np.minimum(shift[:, ::2].max(1), shift[:, 1::2].max(1))
     digit = (codes >= ord("0")) & (codes <= ord("9"))
     figure = digit | (codes == ord(",")) | (codes == ord("."))
 
     # Spreadsheets draw padding spaces across a figure, and PDFium invents spaces between letters placed one by one.
-    overhang = (codes[:-1] == ord("f")) | np.isin(codes[1:], [*map(ord, "fjp")])  # in italics, across a real gap
+    overhang = (codes[:-1] == ord("f")) | is_among(codes[1:], "fjp")  # in italics, across a real gap
     reach = np.where(figure[:-1] & figure[1:], 0.04, 0.08 * ((spaces == INVENTED_SPACE) & ~overhang))
     touching = (np.abs(gap) < reach) & (off_line < 0.05)
     raised_digit = digit[:-1] & digit[1:] & (off_line > 0.2)  # a footnote mark must not lengthen a figure
-    apart = ((spaces != NO_SPACE) & ~touching) | (gap > 0.5) | raised_digit | np.isin(codes[:-1], LINE_END_HYPHENS)
+    apart = ((spaces != NO_SPACE) & ~touching) | (gap > 0.5) | raised_digit | is_among(codes[:-1], LINE_END_HYPHENS)
 
     # The figures of tight columns can stand less than a space apart, but they are drawn apart.
-    opens_figure = digit[1:] | np.isin(codes[1:], [*map(ord, "(-−$€£")])
-    for last in np.flatnonzero(~apart & opens_figure & ((gap > 0.07) | (gap < -0.2))).tolist():
-        left, right = owner(last), owner(last + 1)
-        apart[last] = left != right and left == owner(last - 1) and (digit[last] or right == owner(last + 2))
+    opens_figure = digit[1:] | is_among(codes[1:], "(-−$€£")
+    if len(lasts := np.flatnonzero(~apart & opens_figure & ((gap > 0.07) | (gap < -0.2)))):
+        earlier, left, right, later = (characters.owners(lasts + step) for step in (-1, 0, 1, 2))
+        apart[lasts] = (left != right) & (left == earlier) & (digit[lasts] | (right == later))
 
     # Text that overflows its cell is drawn over by the next cell's, which starts further back.
     steps = (after[:, :2] + after[:, 2:] - before[:, :2] - before[:, 2:]) / 2 / size[:, None]
     backwards = np.append(False, (steps[1:] * steps[:-1]).sum(1) < 0)[: len(apart)] | (digit[:-1] & (gap < -0.25))
     for last in np.flatnonzero(~apart & backwards & np.append(False, ~apart[:-1])[: len(apart)]).tolist():
         pair = characters.text[last : last + 2]
-        apart[last] = pair.isalnum() and max(pair) < "\u0250" and owner(last - 1) == owner(last) != owner(last + 1)
+        if pair.isalnum() and max(pair) < "\u0250":
+            earlier, left, right = characters.owners(last + np.arange(-1, 2))
+            apart[last] = earlier == left != right
 
     starts = np.append(True, apart)
     for leader in LEADER.finditer(characters.text):
@@ -116,27 +130,3 @@ def find_word_starts(characters: Characters) -> Array:
             # In "Rate . . . . .25" the last dot is the figure's.
             starts[end] = not (digit[end] and starts[end - 1] and abs(gap[end - 1]) < 0.02)
     return starts
-
-
-def find_overprints(characters: Characters) -> Array:
-    """Pairs (first, copy) of characters in text that is drawn twice, as for a faked bold or a shadow.
-
-    Only a whole piece of a word counts, as unrelated figures that overlap often have a digit in the same place.
-    """
-    extents, middles = characters.boxes[:, 2:] - characters.boxes[:, :2], centres(characters.boxes)
-    reaches = 0.16 * extents.max(1)
-    furthest = min(reaches.max(), 3 * float(np.median(reaches)))
-    places = KDTree(np.column_stack([middles, characters.codes * (furthest + 1)]))
-    pairs = places.query_pairs(furthest, p=np.inf, output_type="ndarray")
-    distances = np.abs(middles[pairs[:, 0]] - middles[pairs[:, 1]])
-    near = distances.max(1) < reaches[pairs[:, 0]]
-    pairs, distances = pairs[near], distances[near]
-    if not len(pairs):
-        return pairs
-    owners = np.array([characters.owner(position) or 0 for position in range(len(middles))])
-    pieces = np.cumsum(find_word_starts(characters) | (np.diff(owners, prepend=0) != 0))
-    lengths, (first, copy) = np.bincount(pieces), pieces[pairs].T
-    _, match, matched = np.unique([first, copy, np.diff(pairs)[:, 0]], axis=1, return_inverse=True, return_counts=True)
-    whole = (first != copy) & (matched[match] == lengths[first]) & (lengths[first] == lengths[copy])
-    # Letters drawn one by one must all but cover each other, or "ll" would be one.
-    return pairs[whole & ((lengths[first] > 1) | (distances < 0.5 * extents[pairs[:, 0]]).all(1))]

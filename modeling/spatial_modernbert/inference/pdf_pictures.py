@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,6 +22,7 @@ LARGEST_LOGO, LARGEST_LETTERHEAD = 0.03, 0.15  # shares of the page
 MOST_LOGO_CURVES, FEWEST_LETTERING_CURVES = 30, 120  # outlines; a letter has one to three
 READING_SCALE = 300 / 72  # pixels a point
 LEAST_PAGE_PIXELS = 4e6  # a scan can be set on a page of any size
+UNKNOWN = re.compile("[\ufffd\ue000-\uf8ff]")
 PARTLY_A_PICTURE = "part of it is a picture of text"
 
 
@@ -71,9 +73,10 @@ def shows_print(pdf_page: Any, page: Page, region: Array, tables_only: bool) -> 
 
 def has_unusable_fonts(page: Page) -> bool:
     """A font that does not say which characters it draws gives replacement or private characters."""
+    if not UNKNOWN.search("".join(page.words)):
+        return False
     text = "".join(word for word in page.words if len(word) > 1 or word == "\ufffd")  # a bullet is private too
-    unknown = 0 if text.isascii() else sum(letter == "\ufffd" or "\ue000" <= letter <= "\uf8ff" for letter in text)
-    return unknown > 0.2 * len(text)
+    return len(UNKNOWN.findall(text)) > 0.2 * len(text)
 
 
 def find_pictures(pdf_page: Any, page: Page, shapes: Shapes) -> tuple[Page, list[Picture]]:

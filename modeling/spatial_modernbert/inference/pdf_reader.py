@@ -156,4 +156,6 @@ def crop(page: Page) -> Page:
     size, middles = np.array([page.width, page.height]), centres(page.boxes)
     shown = ((middles >= 0) & (middles <= size)).all(1)
     rules = page.rules[((page.rules[:, 2:] >= 0) & (page.rules[:, :2] <= size)).all(1)]
-    return replace(page.select(np.flatnonzero(shown)), rules=np.clip(rules, 0, np.tile(size, 2)))
+    return replace(
+        page if shown.all() else page.select(np.flatnonzero(shown)), rules=np.clip(rules, 0, np.tile(size, 2))
+    )

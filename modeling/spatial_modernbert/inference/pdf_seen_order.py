@@ -6,8 +6,6 @@ and moves spaces, so the order is taken from where the characters stand.
 
 from __future__ import annotations
 
-import ctypes
-import math
 import unicodedata
 from itertools import pairwise
 from typing import Any
@@ -15,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from .page import Array
-from .pdfium_api import raw
+from .pdf_styles import read_origins, read_sizes_and_turns
 from .right_to_left import CLOSING, OPENING, character_class
 from .writing_systems import LEAST_SHARE, NARROWEST_SPACE, RIGHT_TO_LEFT, backward_share
 
@@ -24,14 +22,8 @@ LAM, ALEFS = "ل", "اأإآ"
 
 def read_places(text_page: Any, indices: Array) -> tuple[Array, Array, Array]:
     """For each character, with y turned downwards: its origin [n, 2], its writing direction [n, 2] and its size."""
-    matrix, x, y, found = raw.FS_MATRIX(), ctypes.c_double(), ctypes.c_double(), []
-    for index in indices.tolist():
-        raw.FPDFText_GetMatrix(text_page, index, matrix)
-        raw.FPDFText_GetCharOrigin(text_page, index, x, y)
-        size = raw.FPDFText_GetFontSize(text_page, index) * math.hypot(matrix.c, matrix.d)
-        found.append((x.value, -y.value, math.atan2(-matrix.b, matrix.a) + math.pi * (size < 0), abs(size)))
-    table = np.nan_to_num(np.array(found), posinf=0, neginf=0)
-    return table[:, :2], np.column_stack([np.cos(table[:, 2]), np.sin(table[:, 2])]), table[:, 3]
+    sizes, turns, _ = read_sizes_and_turns(text_page, indices)
+    return read_origins(text_page, indices), np.column_stack([np.cos(turns), np.sin(turns)]), sizes
 
 
 def line_order(text: str, origins: Array, spans: Array, spaced: Array, size: float) -> Array:
