@@ -101,16 +101,62 @@ def diagram(flow: Flow) -> None:
         flow.y = end + rng.uniform(10, 25)
 
 
+def tree_diagram(flow: Flow) -> None:
+    """Labels that join from left to right, or branch: each stands level with the middle of those it belongs to."""
+    rng, font = flow.rng, flow.font.scaled(flow.rng.uniform(0.8, 1.15), bold=flow.chance(0.4))
+    pitch, top = font.size * rng.uniform(1.8, 3.2), flow.y
+    groups = [rng.randint(2, 4) for _ in range(rng.randint(2, 3))]
+    if flow.y + pitch * (sum(groups) + len(groups)) + 60 > flow.bottom or flow.width < 260:
+        return
+    if flow.chance(0.7):
+        figure_title(flow)
+        top = flow.y + 2
+    leaves, branches, y = [], [], top + pitch / 2
+    for count in groups:
+        leaves += [y + pitch * index for index in range(count)]
+        branches.append(y + pitch * (count - 1) / 2)
+        y += pitch * (count + rng.random())
+    columns = flow.split([1, 1, 1], gutter=flow.width * rng.uniform(0.05, 0.2))[:: rng.choice([1, -1])]
+    for column, tops in zip(columns, (leaves, branches, [sum(branches) / len(branches)]), strict=True):
+        name, numbered, boxed = flow.phrase(1, 1), flow.chance(0.5), flow.chance(0.3 if tops is leaves else 0.8)
+        for number, label_top in enumerate(tops, 1):
+            text = name + rng.choice(" " if tops is leaves else " \n") + str(number) if numbered else flow.phrase(1, 3)
+            label = replace(column, left=column.left + 8, right=column.right - 8, y=label_top, leading=1.1)
+            label.bottom = label_top + font.size * (1.1 if tops is leaves else 2.3)
+            label.text(text, font, CENTRE if boxed else LEFT)
+            if boxed:
+                flow.canvas.frame(column.left + 4, label_top - 2, column.right - 4, label.y + 2)
+    if flow.chance(0.5):
+        flow.canvas.frame(flow.left, top, flow.right, y)
+    flow.y = y
+
+
+def figure_title(flow: Flow) -> None:
+    flow.text(
+        f"{flow.rng.choice(['Figure', 'Chart', 'Fig.'])} {flow.rng.randint(1, 20)}. {flow.phrase(3, 9)}",
+        flow.font.scaled(1, bold=flow.chance(0.6)),
+    )
+
+
+def legend_in_plot(plot: Flow) -> None:
+    """The names of a line chart's series, one under another where the lines leave room."""
+    left = plot.left + plot.width * plot.rng.uniform(0.15, 0.4)
+    height = 3.5 * plot.font.size * plot.leading
+    top = plot.rng.choice([plot.y, plot.bottom - height - 3, plot.bottom - height - 3])
+    legend = replace(plot, left=left, right=plot.right - 4, y=top, bottom=top + height)
+    for _ in range(plot.rng.randint(2, 3)):
+        if legend.has_room:
+            plot.canvas.rule(left - 16, left - 3, legend.y + plot.font.size / 2)
+        legend.text(plot.phrase(2, 7))
+
+
 def chart(flow: Flow) -> None:
     rng, canvas = flow.rng, flow.canvas
     height, font = rng.uniform(80, 210), flow.font.scaled(rng.uniform(0.6, 1))
     if flow.y + height + 110 > flow.bottom or flow.width < 170:
         return
     if flow.chance(0.7):
-        flow.text(
-            f"{rng.choice(['Figure', 'Chart', 'Fig.'])} {rng.randint(1, 20)}. {flow.phrase(3, 9)}",
-            flow.font.scaled(1, bold=flow.chance(0.6)),
-        )
+        figure_title(flow)
     frame_top, top = flow.y + 2, flow.y + 14
     lying = flow.chance(0.25)
     left, right, base = (
@@ -120,14 +166,14 @@ def chart(flow: Flow) -> None:
     )
     step, form, ticks = (
         rng.choice([1, 2, 5, 10, 20, 50, 100, 500, 2000]),
-        rng.choice(["{:,}", "{:,}", "{}%", "{}.0", "${}"]),
+        rng.choice(["{:,}", "{:,}", "{}%", "{}.0", "${}", "0.{:03}"]),
         rng.randint(4, 9),
     )
     scale = [form.format(step * tick) for tick in range(ticks)]
-    year, named = rng.randint(1985, 2020), lying or flow.chance(0.4)
+    year, years_apart, named = rng.randint(1985, 2020), rng.choice([1, 1, 2, 5]), lying or flow.chance(0.4)
     count = min(rng.randint(3, 14), int(height / font.size / 1.3 if lying else (right - left) / font.size / 3))
-    names = [flow.phrase(1, 2) if named else str(year + index) for index in range(count)]
-    gridlines, second_axis = flow.chance(0.5), flow.chance(0.15)
+    names = [flow.phrase(1, 2) if named else str(year + index * years_apart) for index in range(count)]
+    gridlines, second_axis = flow.chance(0.5), rng.choice(["", "", "", "", "{}", "0.{:02}"])
     beside, under = (names, scale) if lying else (scale, names)
     for index, text in enumerate(beside):
         y = base - height * ((index + 0.5) / count if lying else index / (ticks - 1))
@@ -135,7 +181,7 @@ def chart(flow: Flow) -> None:
         if not lying and (gridlines or not index):
             canvas.rule(left, right, y)
         if not lying and second_axis:
-            canvas.write([str(5 * index)], right + 4, flow.right, y - font.size / 2, font)
+            canvas.write([second_axis.format(5 * index)], right + 4, flow.right, y - font.size / 2, font)
     canvas.upright_rule(left, top, base)
     slot, turned, end = (right - left) / len(under), named and not lying and flow.chance(0.4), base + 8
     for index, text in enumerate(under):
@@ -148,7 +194,11 @@ def chart(flow: Flow) -> None:
             label = replace(flow, left=x, right=x + slot, y=base + 4)
             label.text(" ".join(word for word in text.split() if font.width(word) < slot - 3), font, CENTRE)
             end = max(end, label.y)
-    chart_marks(replace(flow, font=font, left=left, right=right, y=top, bottom=base), count, step * ticks, lying=lying)
+    plot = replace(flow, font=font, left=left, right=right, y=top, bottom=base)
+    if not lying and flow.chance(0.3):
+        legend_in_plot(plot)
+    else:
+        chart_marks(plot, count, step * ticks, lying=lying)
     if not lying and flow.chance(0.4):
         canvas.write_upwards(font.wrap(flow.phrase(1, 4), 0.8 * height)[0], flow.left, base - 0.1 * height, font)
     entries = rng.randint(0, 4)

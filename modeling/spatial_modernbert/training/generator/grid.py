@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 from ...inference.targets import close_up_lanes
 from .marks import unmarked
@@ -46,6 +45,7 @@ class Grid:
     cells: list[GridCell]
     financial: bool = False
     scientific: bool = False
+    repeating: bool = False  # each group has the same rows, which shows how far its label spans
 
     @classmethod
     def of(cls, cells: Iterable[GridCell], *, financial: bool = False) -> Grid:
@@ -82,14 +82,4 @@ class Grid:
                 cells.append(
                     replace(cell, row=kept_rows[0], row_span=len(kept_rows), col=kept_cols[0], col_span=len(kept_cols))
                 )
-        return replace(self, cells=Grid.of(cells).cells)
-
-    def with_stacks_merged(self) -> Grid:
-        """Headers over the same columns, with no rule between them, look like one wrapped header and so are one."""
-        cells = list(self.cells)
-        for upper, lower in combinations([cell for cell in cells if cell.header and cell.col_span > 1], 2):
-            is_stack = upper.cols == lower.cols and upper.rows.stop == lower.row
-            if is_stack and "caption" not in (upper.kind, lower.kind) and upper in cells:
-                cells.remove(upper)
-                cells[cells.index(lower)] = replace(lower, text=f"{upper.text}\n{lower.text}")
         return replace(self, cells=Grid.of(cells).cells)

@@ -9,6 +9,7 @@ from random import Random
 from .content import Content
 from .figures import Figures, Maker
 from .grid import Grid, GridCell
+from .panels import panel_cells
 from .studies import VARIABLE_HEADINGS, Study
 from .trees import indented, invent_lines
 
@@ -327,6 +328,9 @@ def statistical_grid(rng: Random, content: Content, rows: int) -> Grid:
     ]
     makers = [label_maker(rng, content) for _ in stubs] + [kinds[col % len(kinds)] for col in range(count)]
     first = max(cell.rows.stop for cell in cells)
+    if rng.random() < (0.35 if grouped else 0.2):
+        body = panel_cells(rng, content, makers, range(first, first + rows), grouped=grouped)
+        return replace(Grid.of(cells + body), repeating=grouped)
     if not grouped and rng.random() < 0.3:
         return Grid.of(cells + tree_cells(rng, makers, range(first, first + rows)))
     section = partial(content.label, rng) if rng.random() < 0.2 else None

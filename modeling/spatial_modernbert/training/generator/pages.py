@@ -11,6 +11,7 @@ from .canvas import CENTRE, LEFT, RIGHT, Canvas, Font
 from .content import Content
 from .flow import Flow
 from .grid import Grid, is_figure
+from .header_stacks import vary_stacks
 from .invented import random_grid, unit_note
 from .style import TableStyle
 from .table_drawing import TableDrawing
@@ -106,8 +107,11 @@ def table(flow: Flow) -> None:
     words = [len(cell.text.split()) for cell in grid.cells if cell.col and not cell.header and not is_figure(cell.text)]
     style = TableStyle.random(rng, financial=grid.financial, wordy=sum(words) > 2.5 * len(grid.cells))
     style = TableStyle.of_a_journal(rng) if grid.scientific else style
-    if style.ruling == "none" or not (style.underlined_spans or style.ruling in ("grid", "rows", "accounts")):
-        grid = grid.with_stacks_merged()
+    style = style.unruled(rng) if flow.chance(0.07) else style
+    style = replace(style, open_row_spans=True) if grid.repeating else style
+    if not grid.financial and flow.chance(0.25):
+        style = replace(style, section_gap=rng.uniform(0.8, 2.6), gap_under_sections=rng.choice([0, 0.5, 1]))
+    grid = vary_stacks(grid, style, rng, flow.content)
     if needs_indent(grid) and flow.chance(0.9 if grid.financial else 1):
         style = replace(style, indent=style.indent or rng.uniform(0.5, 2), stub_align=LEFT, centred_sections=False)
     font = flow.font.scaled(rng.choice([1, rng.uniform(0.72, 1)]))
@@ -219,6 +223,7 @@ def generate_page(seed: int | str, content: Content | None = None, business_shar
         distractors.side_by_side_text: 0.3,
         distractors.boxed_text: 0.2,
         distractors.diagram: 0.2,
+        distractors.tree_diagram: 0.2,
     }
     # Most pages are short: attention costs the square of the length, and a long page teaches little more.
     budget, columns = rng.choice([90, 130, 170, 220, 300, 420, 600] * 6 + [1100]), rng.choice([1] * 7 + [2])

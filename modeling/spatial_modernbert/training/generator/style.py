@@ -62,6 +62,18 @@ class TableStyle:
     underlined_spans: bool
     italic_kinds: tuple[str, ...] = ()  # of "header", "section", "caption" and "percent"
     open_row_spans: bool = False  # a label that spans rows may stand at their top, although no rule shows its end
+    gap_under_sections: float = 0.0  # as a share of the gap above them
+
+    def unruled(self, rng: Random) -> TableStyle:
+        """With no rule at all, but with room between its rows."""
+        return replace(
+            self,
+            ruling="none",
+            outer_sides=False,
+            pad_y=max(self.pad_y, rng.uniform(0.1, 0.4)),
+            shaded_header=rng.random() < 0.4,
+            spanning_sections=self.spanning_sections and (self.centred_sections or self.open_row_spans),
+        )
 
     @classmethod
     def of_a_journal(cls, rng: Random) -> TableStyle:

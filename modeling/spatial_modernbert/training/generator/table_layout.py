@@ -152,14 +152,15 @@ def lay_out(grid: Grid, style: TableStyle, font: Font, width: float, height: flo
         for row in rows if lack > 0 else ():
             heights[row] += lack / len(rows)
     crossed = {row for cell in grid.cells for row in cell.rows[1:]}
-    spaced = [
-        row > head
-        and row not in crossed
-        and (style.ruling != "grid" or style.blank_rows)
-        and (row in sections or row - 1 in totals)
+    gap_shares = [
+        1 if row in sections or row - 1 in totals else style.gap_under_sections * (row - 1 in sections)
         for row in range(grid.n_rows)
     ]
-    gaps = [style.section_gap * font.size * is_spaced for is_spaced in spaced]
+    has_gaps = style.ruling != "grid" or style.blank_rows
+    gaps = [
+        style.section_gap * font.size * share * (has_gaps and row > head and row not in crossed)
+        for row, share in enumerate(gap_shares)
+    ]
     ys = [0.0, *accumulate(map(sum, zip(heights, gaps, strict=True)))]
     if ys[-1] > height:
         return lay_out(

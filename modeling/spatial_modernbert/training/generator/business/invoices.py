@@ -181,8 +181,8 @@ class Invoice:
     def set_sums(self, flow: Flow, style: TableStyle, lines: list[Line]) -> None:
         author, rng = self.author, flow.rng
         plain = replace(style, overflowing_details=False, fill=rng.random())
-        if (self.deal.discount or self.deal.shipping or self.deal.fee) and flow.chance(0.35):
-            set_table(flow, charges_table(author, self.deal), plain, LEFT)
+        if (self.deal.discount or self.deal.shipping or self.deal.fee) and flow.chance(0.45):
+            set_table(flow, charges_table(author, self.deal), replace(plain, fill=rng.choice([1, plain.fill])), LEFT)
             flow.skip(1, 2.5)
         summary = rng.choice(["before", "beside", "after"]) if flow.chance(0.33) else None
         if summary == "before":

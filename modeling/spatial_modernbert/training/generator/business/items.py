@@ -285,6 +285,16 @@ class ItemTable:
                 {col: self.detail() for col in range(0, len(self.lanes) - 1, 2) if author.chance(0.7)}, col_span=2
             )
 
+    def add_bundle_parts(self, item: Item) -> None:
+        """What an item consists of. These rows have a quantity and no price, and are no items."""
+        author, small = self.author, self.author.chance(0.6)
+        names = ["description", "quantity", *(name for name in ("item_code", "barcode", "unit") if author.chance(0.5))]
+        lanes = {self.lane_of(name): name for name in reversed(names) if name in self.names}
+        for _ in range(author.rng.randint(1, 4)):
+            part = replace(item, quantity=Decimal(author.rng.choice([1, 1, 2, 6, 10, 24])))
+            texts = {col: self.printed(name, part, 0) for col, name in sorted(lanes.items())}
+            self.add_row({col: author.canvas.mark(text, "", small=small) for col, text in texts.items()})
+
     def add_sum(self, term: str, amount: Decimal) -> None:
         """A row that is no item and no field, such as a section's total."""
         col = self.lane_of("amount")
@@ -310,9 +320,8 @@ class ItemTable:
                 self.add_row(
                     {col: author.canvas.mark(text, "", small=True) for col, text in enumerate(texts)}, indent=1
                 )
-            if child_share and "quantity" in self.names and author.chance(0.25):  # part of a bundle, with no price
-                parts = {self.text_lane: author.product(), self.lane_of("quantity"): "1"}
-                self.add_row({col: author.canvas.mark(text, "", small=True) for col, text in parts.items()})
+            if child_share and "quantity" in self.names and author.chance(0.35):
+                self.add_bundle_parts(item)
             since += item.amount
             if sectioned and summed and len(items) > size and (index % size == size - 1 or index == len(items) - 1):
                 self.add_sum("lines_total", since)

@@ -10,7 +10,7 @@ from ..flow import Flow
 from ..grid import Grid, GridCell
 from ..style import TableStyle
 from ..table_drawing import set_table
-from .author import Author, Pair
+from .author import Author, Pair, cents
 from .deal import Deal
 from .items import ItemTable
 from .pairs import in_line
@@ -159,22 +159,29 @@ def tax_summary(author: Author, deal: Deal, *, whole: bool = False) -> Grid:
 
 def charges_table(author: Author, deal: Deal) -> Grid:
     """Discounts and charges on the whole deal. It looks like a table of items and is none."""
-    names = [
-        "description",
-        *author.rng.sample(["tax_base", "discount", "tax_rate"], author.rng.randint(1, 3)),
-        "amount",
-    ]
-    rows = [[author.key(f"column.{name}") for name in names]] * author.chance(0.6)
-    has_header = bool(rows)
+    rng = author.rng
+    names = ["description", *rng.sample(["tax_base", "discount", "tax_rate"], rng.randint(1, 3)), "amount"]
+    names = ["other_code"] * author.chance(0.3) + names
+    if "tax_rate" in names and author.chance(0.4):
+        names.append(names.pop(names.index("tax_rate")))
+    rows = [[author.key(f"column.{name}") for name in names]] * author.chance(0.5)
+    has_header, base, decimals = bool(rows), author.money(deal.lines_total), rng.choice([0, 2])
+    rate_forms = ["{0}", "{0} x {1}", "{0} ({1})", f"{{0}} {author.say('of')} {{1}} {author.currency}"]
+    rate_form, with_reasons = "{0}" if "tax_base" in names else rng.choice(rate_forms), author.chance(0.5)
     for term, amount in (("discount", -deal.discount), ("shipping", deal.shipping), ("fee", deal.fee)):
-        texts = {
-            "description": author.key(term),
-            "tax_base": author.money(deal.lines_total),
-            "discount": author.percent(Decimal(author.rng.randint(1, 10))),
-            "tax_rate": author.percent(deal.items[0].tax_rate),
-            "amount": author.value(author.money(amount), None if term == "fee" else term),
-        }
-        rows += [[texts[name] for name in names]] * bool(amount)
+        name, weights = author.key(term), [rng.randint(1, 5) for _ in range(rng.choice([1, 1, 2, 3, 4]))]
+        parts = [cents(amount * weight / sum(weights)) for weight in weights[1:]]
+        for part in [amount - sum(parts), *parts] if amount else ():
+            texts = {
+                "other_code": author.code("##|###|??|???"),
+                "description": f"{name}{author.colon or ':'} {author.phrase(1, 3)}" if with_reasons else name,
+                "tax_base": base,
+                "discount": rate_form.format(author.percent(Decimal(rng.randint(1, 10)), decimals), base),
+                "tax_rate": author.percent(deal.items[0].tax_rate, decimals),
+                # One part of a discount is not the document's discount.
+                "amount": author.value(author.money(part), None if term == "fee" or parts else term),
+            }
+            rows.append([texts[column] for column in names])
     return Grid.of(
         GridCell(row, col, text, header=has_header and not row)
         for row, texts in enumerate(rows)
