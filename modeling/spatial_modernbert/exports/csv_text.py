@@ -6,6 +6,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator
 from io import StringIO
+from types import NoneType
 from typing import Any
 
 from ..inference.document import Document, Span, Table, to_plain
@@ -13,6 +14,7 @@ from .records import LONG, Layout, is_ambiguous, span_to_value
 
 FORMULA_START = re.compile(r"\s*[=+\-@＝＋－＠]")
 SIGNED_FIGURE = re.compile(r"\s*(?:[-+][\d\s.,'’%$€£¥₹]*(?:(?<=\d)[eE][-+]?\d+|(?<=[\d ])[A-Za-z]{1,3}|\*+)?|-+)")
+AS_THEY_ARE = {NoneType, bool, int, float}  # most entries of a record, for which a call would double the time
 
 
 def defused(text: str) -> str:
@@ -44,4 +46,5 @@ def records_to_csv(documents: Iterable[Document], layout: Layout) -> Iterator[st
     columns = layout.columns([] if layout is LONG else next(iter(batches)))
     yield rows_to_csv([map(defused, columns)])
     for records in batches:
-        yield rows_to_csv([entry_to_csv(record.get(name)) for name in columns] for record in records)
+        rows = (map(record.get, columns) for record in records)
+        yield rows_to_csv([each if type(each) in AS_THEY_ARE else entry_to_csv(each) for each in row] for row in rows)

@@ -10,7 +10,7 @@ from .grids import figure_columns, indented_rows
 from .notes import error_notes, failure_notes, table_place, units_note, without_controls
 
 # An underscore inside a word is plain, and so is a first dollar sign, as no other is left to close a formula.
-MARKUP = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|#(?=#*\s*\Z)|(?<=.)\$", re.DOTALL)
+MARKUP = re.compile(r"[\\`*\[\]<|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|#(?=\s*\Z)|(?<=.)\$", re.DOTALL)
 LOOSE_SPACE = re.compile(r"\A\s|\s\Z|[\n\t\u2028\u2029]")
 
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from copy import copy
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from openpyxl.cell import WriteOnlyCell
@@ -24,6 +24,8 @@ MOST_FORMATS = 180  # Excel is sure to hold 200 number formats
 FIRST_DAY = date(1900, 3, 1)  # spreadsheets have no earlier dates, or disagree on them
 # XML cannot hold these, so the file format writes them _x001B_; text of that very form has its underscore so written.
 UNWRITABLE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
+FIRST_DIGITS = re.compile(r"\d[\d.,]*", re.ASCII)
+ZEROS = str.maketrans("123456789", "0" * 9)
 
 
 class Look(NamedTuple):
@@ -41,23 +43,36 @@ HEADER = Look(bold=True, fill="DCE6F2", vertical="bottom")
 FAILED_FILL = "FFC7CE"
 
 
-def plain_format(number: Decimal, is_grouped: bool = False) -> str:
-    decimals = min(max(-int(number.as_tuple().exponent), 0), 30)
+def plain_format(exponent: int, is_grouped: bool = False) -> str:
+    decimals = min(max(-exponent, 0), 30)
     return ("#,##0" if is_grouped else "0") + "." * bool(decimals) + "0" * decimals
+
+
+def exponent_of(number: Decimal) -> int:
+    return int(number.as_tuple().exponent)
 
 
 def printed_format(number: Decimal, text: str) -> str:
     """Shows the number with its printed brackets, currency, unit and footnote mark, none of which is then lost."""
-    match = FIGURE.fullmatch(fold_glyphs(text)) if len(text) <= LONGEST else None
+    if len(text) > LONGEST:
+        return plain_format(exponent_of(number))
+    shape = FIRST_DIGITS.sub(lambda digits: digits[0].translate(ZEROS), text, count=1)
+    return shape_to_format(shape, exponent_of(number), number < 0)
+
+
+@lru_cache(maxsize=1024)
+def shape_to_format(text: str, exponent: int, is_negative: bool) -> str:
+    """Figures that differ in their digits alone have one format."""
+    match = FIGURE.fullmatch(fold_glyphs(text))
     if not match or '"' in text or not fold_glyphs(text).isprintable():
-        return plain_format(number)
+        return plain_format(exponent)
     lead, tail = (" ".join(re.split(r"\s", part)) for part in (text[: match.start(2)], text[match.end(2) :]))
-    digits = plain_format(number, len(re.findall(r"\D", match["digits"])) > (number.as_tuple().exponent != 0))
+    digits = plain_format(exponent, len(re.findall(r"\D", match["digits"])) > (exponent != 0))
     shown = "".join([f'"{lead}"' * bool(lead), digits, f'"{tail}"' * bool(tail), "_)" * (not tail.endswith(")"))])
     is_signed = re.search(r"(?i)[-(]|[cd][rb]|\b[shcd]\b", fold_glyphs(f"{lead} {tail}"))
     # The other sign gets a plain section, so that an edited cell never shows the wrong one.
     if is_signed:
-        return f"{digits}_);{shown}" if number < 0 else f"{shown};-{digits}_)"
+        return f"{digits}_);{shown}" if is_negative else f"{shown};-{digits}_)"
     return shown
 
 
@@ -84,15 +99,15 @@ class CellMaker:
         cell = WriteOnlyCell(sheet, self.fitted(value) if isinstance(value, str) else value)
         if isinstance(value, str):
             cell.data_type, number_format = "s", "@" if len(value) < 256 else "General"  # longer "@" shows as ####
-        if (look, number_format) not in self.styles:
-            self.styles[look, number_format] = new_style(sheet, look, number_format)
-        cell._style = copy(self.styles[look, number_format])
+        if (style := self.styles.get((look, number_format))) is None:
+            style = self.styles[look, number_format] = new_style(sheet, look, number_format)
+        cell._style = style  # shared, as the cell is written and never changed
         return cell
 
     def number_format(self, number: Decimal, span: Span | None) -> str:
-        wanted = printed_format(number, span.text) if span else plain_format(number)
+        wanted = printed_format(number, span.text) if span else plain_format(exponent_of(number))
         if wanted not in self.formats and len(self.formats) >= MOST_FORMATS:
-            return plain_format(number)
+            return plain_format(exponent_of(number))
         self.formats.add(wanted)
         return wanted
 

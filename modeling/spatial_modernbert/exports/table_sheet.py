@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from datetime import date
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from openpyxl.worksheet.cell_range import CellRange, MultiCellRange
@@ -28,17 +29,16 @@ def table_widths(table: Table, outline: Outline) -> list[int]:
     return widths
 
 
-def look_of(table: Table, outline: Outline, index: int, is_right: bool) -> Look:
-    cell, kind = table.cells[index], outline.kinds[index]
-    role = table.row_roles[cell.row]
+@lru_cache(maxsize=256)
+def look_of(kind: str, role: str | None, is_right: bool, is_wide: bool, indent: int) -> Look:
     align = "right" if is_right and kind != "row_header" else "left"
     if kind == "column_header":
-        return HEADER._replace(align="center" if cell.col_span > 1 else align)
+        return HEADER._replace(align="center" if is_wide else align)
     if kind == "caption":
         return (HEADER if role == "header" else Look())._replace(
-            bold=False, italic=True, align="center" if is_right and cell.col_span > 1 else align
+            bold=False, italic=True, align="center" if is_right and is_wide else align
         )
-    return row_look(role)._replace(align=align, indent=2 * outline.indent(index))
+    return row_look(role)._replace(align=align, indent=2 * indent)
 
 
 def row_look(role: str | None) -> Look:
@@ -67,7 +67,7 @@ def add_table(book: Book, name: str, table: Table, place: str, failed: set[int])
         if index is None:
             return book.maker.cell(sheet, None, row_look(role)) if role in ("header", "total") else None
         cell = table.cells[index]
-        look = look_of(table, outline, index, rights[cell.col])
+        look = look_of(outline.kinds[index], role, rights[cell.col], cell.col_span > 1, outline.indent(index))
         value = cell.value if isinstance(cell.value, Decimal | date) else cell.text
         return book.maker.cell(sheet, value, look._replace(fill=FAILED_FILL) if index in failed else look, cell)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
@@ -14,7 +15,7 @@ from ..inference.document import Document, Span
 from .notes import error_notes, failed_rules, table_place
 from .records import CHECKS, DOCUMENTS, FIELDS, ITEMS, Layout, Record, span_to_value
 from .sheet_cells import FAILED_FILL, HEADER, OVERFLOW_SHEET, PIECE, Look
-from .sheets import Book, append_row, line_count, width_of
+from .sheets import WIDEST, Book, append_row, line_count, width_of
 from .table_sheet import add_table
 
 MOST_ROWS = 1_048_576
@@ -22,11 +23,13 @@ LONGEST_STEM = 22  # characters of a file's name in a sheet's
 
 
 def add_tables(book: Book, document: Document, is_alone: bool) -> None:
-    failed = failed_rules(document, "cells")
+    failed: dict[int, set[int]] = defaultdict(set)
+    for number, index in failed_rules(document, "cells"):
+        failed[number].add(index)
     stem = "Table" if is_alone else PurePath(document.source or "Table").stem[:LONGEST_STEM]
     for number, table in enumerate(document.tables):
         place = ", ".join(filter(None, [document.source, table_place(table, number + 1)]))
-        add_table(book, f"{stem} {number + 1}", table, place, {index for of, index in failed if of == number})
+        add_table(book, f"{stem} {number + 1}", table, place, failed[number])
 
 
 def entry_to_text(entry: Any) -> str:
@@ -40,28 +43,34 @@ def is_set_right(entries: Iterable[Any]) -> bool:
     return 2 * sum(isinstance(value, int | float | Decimal | date) for value in values) > len(values)
 
 
-def record_cell(book: Book, sheet: Any, record: Record, name: str, align: str) -> Any:
+def record_cell(book: Book, sheet: Any, record: Record, name: str, look: Look) -> Any:
     entry = record.get(name)
     if entry is None:
         return None
     is_failed = name in ("failed_checks", "error") or (name == "result" and entry == "FAILED")
-    is_failed = is_failed or (name == "value" and bool(record.get("failed_checks")))
+    if is_failed or (name == "value" and record.get("failed_checks")):
+        look = look._replace(fill=FAILED_FILL)
     span = entry if isinstance(entry, Span) else None
-    look = Look(fill=FAILED_FILL if is_failed else None, align=align)
     return book.maker.cell(sheet, span_to_value(span) if span else entry, look, span)
 
 
 def add_records(book: Book, title: str, columns: list[str], records: Sequence[Record]) -> None:
     """Records past a sheet's last row go on in another."""
-    widths = [max(map(width_of, {name, *(entry_to_text(record.get(name)) for record in records)})) for name in columns]
-    aligns = {name: "right" if is_set_right(record.get(name) for record in records) else "left" for name in columns}
+    widths, looks, lines = [], {}, [1] * len(records)
+    for name in columns:
+        entries = [record.get(name) for record in records]
+        texts = list(map(entry_to_text, entries))
+        widths.append(width := width_of(max([name, *texts], key=len)))
+        looks[name] = Look(align="right" if is_set_right(entries) else "left")
+        if width == WIDEST:  # only then may its text wrap
+            lines = [max(count, line_count(text, width)) for count, text in zip(lines, texts, strict=True)]
     for start in range(0, len(records) or 1, MOST_ROWS - 1):
         part, sheet = records[start : start + MOST_ROWS - 1], book.new_sheet(title, widths, 1)
         sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{len(part) + 1}"
-        sheet.append([book.maker.cell(sheet, name, HEADER._replace(align=aligns[name])) for name in columns])
-        for number, record in enumerate(part, 2):
-            lines = max(map(line_count, (entry_to_text(record.get(name)) for name in columns), widths))
-            append_row(sheet, number, [record_cell(book, sheet, record, name, aligns[name]) for name in columns], lines)
+        sheet.append([book.maker.cell(sheet, name, HEADER._replace(align=looks[name].align)) for name in columns])
+        for index, record in enumerate(part):
+            cells = [record_cell(book, sheet, record, name, looks[name]) for name in columns]
+            append_row(sheet, index + 2, cells, lines[start + index])
         sheet.close()
 
 
