@@ -17,9 +17,10 @@ from transformers import Trainer, TrainingArguments, set_seed
 
 from spatial_modernbert.inference.cell_captions import governing_captions
 from spatial_modernbert.inference.cell_decoding import with_trees
-from spatial_modernbert.inference.cell_scoring import HeadsScorer
 from spatial_modernbert.inference.grid import FoundCell
+from spatial_modernbert.inference.network import HeadsScorer
 from spatial_modernbert.inference.page import Page
+from spatial_modernbert.inference.torch_network import TorchNetwork
 from spatial_modernbert.inference.words_reader import words_to_page
 from spatial_modernbert.training.annotated import Record
 from spatial_modernbert.training.attention import ATTENTION
@@ -99,8 +100,9 @@ class TextOnly:
         with torch.autocast(self.model.device.type, torch.bfloat16):
             output = self.model(**self.processor.collate([encoding]).to(self.model.device), with_fields=False)
         real = np.flatnonzero(encoding["word_ids"] >= 0)
-        hidden = output.last_hidden_state[0, real].float()
-        found = with_trees([found], HeadsScorer(self.model.cell_heads, hidden, encoding["word_ids"][real]), page)[0]
+        hidden = output.last_hidden_state[0, real].float().cpu().numpy()
+        scorer = HeadsScorer(TorchNetwork(self.model, self.processor), hidden, encoding["word_ids"][real])
+        found = with_trees([found], scorer, page)[0]
         captions = governing_captions([cell.kind for cell in found], rows, cols)
         labelled = [
             cell | {"kind": ours.kind, "parent": ours.parent, "caption": caption}

@@ -14,8 +14,9 @@ from spatial_modernbert.exports.files import Destination
 from spatial_modernbert.exports.formats import SUFFIXES, Format
 from spatial_modernbert.exports.writing import Writer
 from spatial_modernbert.inference.document import Document
+from spatial_modernbert.inference.extraction import drop_word_indices
 from spatial_modernbert.inference.page import InputError
-from spatial_modernbert.inference.pipeline_table_extraction import drop_word_indices, page_errors
+from spatial_modernbert.inference.page_errors import page_errors
 
 from .job import Job
 from .teaching import document_to_annotation

@@ -14,8 +14,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from spatial_modernbert.exports.notes import without_controls
 from spatial_modernbert.inference.document import UNNAMED, Document
+from spatial_modernbert.inference.extraction import Progress
 from spatial_modernbert.inference.page import InputError
-from spatial_modernbert.inference.pipeline_table_extraction import Progress, TableExtractionPipeline
+from spatial_modernbert.inference.pipeline_table_extraction import TableExtractionPipeline
 
 from .limits import MOST_JSON_BYTES, PAGES_AT_ONCE, check_pages, check_size
 

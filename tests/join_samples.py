@@ -3,12 +3,12 @@
 import numpy as np
 
 from spatial_modernbert.inference.document import Cell, Document, KeyValue, PageInfo, Region, Span, Table
+from spatial_modernbert.inference.extraction import fill_document
 from spatial_modernbert.inference.join_parts import Sheet
 from spatial_modernbert.inference.joining import Joiner
 from spatial_modernbert.inference.layout import page_to_layout
 from spatial_modernbert.inference.page import Page, hull
 from spatial_modernbert.inference.page_fields import PageResult
-from spatial_modernbert.inference.pipeline_table_extraction import fill_document
 from spatial_modernbert.inference.values import Evidence
 
 LETTER, HEIGHT, PITCH = 4.5, 9, 14  # points

@@ -19,7 +19,7 @@ from hub_stand_in import HubStandIn, Repo
 from labelling_samples import pages_in, read_rows, write_order
 from samples import ORDER_ROWS, draw_nothing, draw_rows, make_pdf, rows_to_words
 from spatial_modernbert import InputError
-from spatial_modernbert.inference import pipeline_table_extraction, words_reader
+from spatial_modernbert.inference import finding, words_reader
 from spatial_modernbert.inference.page import Page
 from spatial_modernbert.inference.pdf_reader import PdfPages
 from spatial_modernbert.labelling import dataset, stamp
@@ -34,7 +34,7 @@ from test_cli import run
 KILLED_AT_PAGE_4 = """
 import os, signal
 from spatial_modernbert.cli import main
-from spatial_modernbert.inference import pipeline_table_extraction as module
+from spatial_modernbert.inference import finding as module
 from spatial_modernbert.labelling import journal
 
 find, journal.SAVE_EVERY = module.find, 0
@@ -50,10 +50,8 @@ def asked(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_order("docs/a.pdf")
     write_order("docs/b.pdf", 2, "Rivet")
-    numbers, find = [], pipeline_table_extraction.find
-    monkeypatch.setattr(
-        pipeline_table_extraction, "find", lambda *given: numbers.append(given[2].number) or find(*given)
-    )
+    numbers, find = [], finding.find
+    monkeypatch.setattr(finding, "find", lambda *given: numbers.append(given[2].number) or find(*given))
     return numbers
 
 
@@ -104,8 +102,8 @@ def test_ctrl_c_leaves_the_finished_files_in_the_dataset(monkeypatch):
             raise KeyboardInterrupt
         return find(*given)
 
-    find = pipeline_table_extraction.find
-    monkeypatch.setattr(pipeline_table_extraction, "find", interrupted)
+    find = finding.find
+    monkeypatch.setattr(finding, "find", interrupted)
     assert label().exit_code == 130
     assert pages_in() == BOTH[:1]
 

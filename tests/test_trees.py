@@ -1,4 +1,5 @@
 from random import Random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -12,11 +13,12 @@ from spatial_modernbert.inference.cell_captions import governing_captions
 from spatial_modernbert.inference.cell_decoding import chances_to_kinds, scores_to_parents, with_trees
 from spatial_modernbert.inference.cell_features import KINDS, PageCells
 from spatial_modernbert.inference.cell_heads import CellHeads
-from spatial_modernbert.inference.cell_scoring import HeadsScorer
 from spatial_modernbert.inference.grid import FoundCell
 from spatial_modernbert.inference.losses import parent_loss
+from spatial_modernbert.inference.network import HeadsScorer
 from spatial_modernbert.inference.row_roles import kinds_to_roles
 from spatial_modernbert.inference.targets import IGNORE, OUTSIDE
+from spatial_modernbert.inference.torch_network import TorchNetwork
 from spatial_modernbert.inference.words_reader import record_to_page
 from spatial_modernbert.training.annotated import without_empty_cells
 from spatial_modernbert.training.generator import generate_page
@@ -107,9 +109,10 @@ def test_any_weights_give_a_forest_of_like_headers(seed):
     torch.manual_seed(seed)
     words = np.arange(len(annotated.page.words))
     tables = [found(table["cells"]) for table in annotated.tables]
-    with torch.inference_mode():
-        scorer = HeadsScorer(CellHeads(8, 16, reads_grid=True), torch.randn(len(words), 8), words)
-        tables = with_trees(tables, scorer, annotated.page)
+    model = SimpleNamespace(cell_heads=CellHeads(8, 16, reads_grid=True), config=SimpleNamespace(positions="words"))
+    model.device, model.dtype = torch.device("cpu"), torch.float32
+    scorer = HeadsScorer(TorchNetwork(model, None), torch.randn(len(words), 8).numpy(), words)
+    tables = with_trees(tables, scorer, annotated.page)
     for table in tables:
         for index, cell in enumerate(table):
             if cell.parent is not None:

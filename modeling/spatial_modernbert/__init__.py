@@ -19,6 +19,7 @@ LAZY_NAMES = {
     "SpatialModernBertProcessor": "inference.processing_spatial_modernbert",
     "TableExtractionPipeline": "inference.pipeline_table_extraction",
     "UnreadableInputWarning": "inference.page_errors",
+    "extract_many": "batch",
     "fine_tune": "training.fine_tuning",
     "read_annotations": "training.sets",
     "read_documents": "inference.document_json",
@@ -38,7 +39,7 @@ def __getattr__(name: str) -> Any:
 
 def load(model: str | PathLike[str] | None = None, device: str | None = None) -> TableExtractionPipeline:
     """The pipeline of the shipped checkpoint, or of a model folder or Hub repo. It runs on the CPU by default."""
-    from .loading import load_pipeline
+    from .pipeline_loading import load_pipeline
 
     return load_pipeline(model, device)
 

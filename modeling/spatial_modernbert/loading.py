@@ -1,97 +1,65 @@
-"""A checkpoint to a pipeline, with this package's code and never the checkpoint's own."""
+"""A checkpoint to something that extracts, without PyTorch and transformers where the package's graphs can run it."""
 
 from __future__ import annotations
 
+import json
 import os
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+import threading
 from functools import lru_cache
 from pathlib import Path
+from types import SimpleNamespace
 
-import torch
-from huggingface_hub import get_token
-from huggingface_hub.errors import GatedRepoError, HfHubHTTPError, LocalEntryNotFoundError, RepositoryNotFoundError
 from safetensors import SafetensorError
-from transformers.utils import logging
+from safetensors.numpy import load_file
+from tokenizers import Tokenizer
 
-from .inference.configuration_spatial_modernbert import TASK, SpatialModernBertConfig
-from .inference.modeling_spatial_modernbert import SpatialModernBertForTableExtraction
-from .inference.page import InputError
-from .inference.pipeline_table_extraction import TableExtractionPipeline
-from .inference.processing_spatial_modernbert import SpatialModernBertProcessor
+from .inference.extraction import Extractor
+from .inference.graphs import GraphNetwork, own_graphs
+from .inference.page_reading import Reader
+from .inference.repo_files import CONFIG, FORMAT_VERSION, INDEX, MODEL_TYPE, weight_files
 
 CHECKPOINT = Path(__file__).parent / "checkpoint"
 REPO_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+LOADING = threading.Lock()  # or threads that start together would each load a copy
 
 
-@contextmanager
-def no_progress_bars() -> Iterator[None]:
-    shown = logging.is_progress_bar_enabled()
-    logging.disable_progress_bar()
+def graph_extractor(folder: Path) -> Extractor | None:
+    """None for a model of another shape, and for a damaged one, of which transformers says what is wrong."""
     try:
-        yield
-    finally:
-        if shown:
-            logging.enable_progress_bar()
-
-
-def first_line(error: object) -> str:
-    return str(error).strip().partition("\n")[0]
-
-
-def cause(name: str, error: BaseException | None) -> str:
-    """transformers wraps the Hub's errors in long ones that all read alike."""
-    message = first_line(error)
-    while error is not None and not Path(name).is_dir():
-        if isinstance(error, GatedRepoError):
-            return "its repo is gated. Ask for access on its page, and run `hf auth login`"
-        if isinstance(error, HfHubHTTPError) and error.response.status_code == 401 and get_token():
-            return "the Hub does not accept your token. Run `hf auth login`, or set HF_TOKEN to another"
-        if isinstance(error, RepositoryNotFoundError):
-            missing = "there is no such folder, and no such repo on the Hub"
-            if get_token():
-                return f"{missing} that your token may read"
-            return f"{missing} that is public. For a private one, run `hf auth login` or set HF_TOKEN"
-        if isinstance(error, LocalEntryNotFoundError):
-            message = "there is no such folder, and the Hub cannot be reached"
-        error = error.__cause__
-    return message
-
-
-def load_pipeline(model: str | os.PathLike[str] | None, device: str | None) -> TableExtractionPipeline:
-    name = os.fspath(model or CHECKPOINT)
+        config = SimpleNamespace(
+            **{"decoding_biases": {}, "calibration": {}} | json.loads((folder / CONFIG).read_bytes())
+        )
+        graphs = own_graphs()
+        is_known = config.model_type == MODEL_TYPE and config.format_version <= FORMAT_VERSION and config.learnt_heads
+        if not (graphs and is_known and graphs.fit_config(config)):
+            return None
+        shards = (load_file(folder / name) for name in weight_files(folder) if name != INDEX)
+        weights = {name: weight for shard in shards for name, weight in shard.items()}
+    except (OSError, ValueError, TypeError, KeyError, AttributeError, SafetensorError):
+        return None
     try:
-        torch.empty(0, device=device or "cpu")
-    except (RuntimeError, AssertionError, ImportError) as error:
-        raise InputError(f"the device {device!r} cannot be used: {first_line(error)}") from error
-    try:
-        if not (Path(name).is_dir() or REPO_NAME.fullmatch(name)):
-            raise ValueError("it is neither a folder nor a Hub repo's name, such as user/name")
-        settings, _ = SpatialModernBertConfig.get_config_dict(name)
-        if settings.get("model_type") != SpatialModernBertConfig.model_type:
-            raise ValueError("it has no config of a Spatial ModernBERT")
-        config = SpatialModernBertConfig.from_dict(settings)
-        if not config.learnt_heads:
-            raise ValueError("its config lists no learnt_heads, so it is untrained")
-        with no_progress_bars():
-            network = SpatialModernBertForTableExtraction.from_pretrained(name, config=config, dtype=torch.float32)
-        processor = SpatialModernBertProcessor.from_pretrained(name)
-    except (OSError, ValueError, SafetensorError) as error:
-        raise InputError(f"{name}: the model cannot be loaded: {cause(name, error)}") from error
-    return TableExtractionPipeline(network, processor=processor, task=TASK, device=torch.device(device or "cpu"))
+        tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    except Exception:  # tokenizers raises no narrower kind
+        return None
+    return Extractor(Reader(GraphNetwork(graphs, config, weights), tokenizer)) if graphs.fit(config, weights) else None
 
 
 @lru_cache(maxsize=2)
-def pipeline_of_version(model: str | None, device: str | None, version: int) -> TableExtractionPipeline:
+def pipeline_of_version(model: str | None, device: str | None, version: int) -> Extractor:
+    if device in (None, "cpu") and (extractor := graph_extractor(Path(model or CHECKPOINT))):
+        return extractor
+    from .pipeline_loading import load_pipeline
+
     return load_pipeline(model, device)
 
 
-def cached_pipeline(model: str | os.PathLike[str] | None, device: str | None) -> TableExtractionPipeline:
+def cached_pipeline(model: str | os.PathLike[str] | None, device: str | None) -> Extractor:
     """A folder that has been saved to since is loaded again."""
+    name, version = os.fspath(model) if model else None, 0
     if model and Path(model).is_dir():
         folder = Path(model).resolve()
-        return pipeline_of_version(
-            str(folder), device, max((path.stat().st_mtime_ns for path in folder.glob("*.safetensors")), default=0)
-        )
-    return pipeline_of_version(os.fspath(model) if model else None, device, 0)
+        files = (*folder.glob("*.safetensors"), *folder.glob(CONFIG))
+        name, version = str(folder), max((path.stat().st_mtime_ns for path in files), default=0)
+    with LOADING:
+        return pipeline_of_version(name, device, version)

@@ -16,8 +16,9 @@ from .hub.pushing import check_login, check_name_and_token, held_files, push_fol
 from .inference.page import InputError
 from .inference.repo_files import CARD
 from .inference.repo_saving import source_file
-from .loading import CHECKPOINT, load_pipeline
+from .loading import CHECKPOINT
 from .metric.packing import write_module
+from .pipeline_loading import load_pipeline
 from .space.folder import write_space
 from .training.saving import save_checkpoint
 

@@ -2,24 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
 from .cell_features import KINDS, N_CELL_FEATURES, N_PAIR_FEATURES
+from .groups import group_means, take
 
 CONTEXT_ROUNDS = 2
-
-
-def group_means(values: Tensor, groups: Tensor, count: int) -> Tensor:
-    """[batch, items, size] to [batch, count, size]. Group -1 is none."""
-    slots = (groups + 1)[..., None]
-    sums = values.new_zeros(len(values), count + 1, values.shape[-1]).scatter_add(1, slots.expand_as(values), values)
-    sizes = values.new_zeros(len(values), count + 1, 1).scatter_add(1, slots, torch.ones_like(values[..., :1]))
-    return (sums / sizes.clamp(min=1))[:, 1:]
-
-
-def take(values: Tensor, indices: Tensor) -> Tensor:
-    return values.gather(1, indices.clamp(min=0)[..., None].expand(-1, -1, values.shape[-1]))
 
 
 class GridContext(nn.Module):
@@ -36,7 +27,7 @@ class GridContext(nn.Module):
     def forward(self, cells: Tensor, groups: Tensor) -> Tensor:
         normed = self.norm(cells)
         said = self.say(normed).float().chunk(4, -1)
-        count = max(1, int(groups.max()) + 1)
+        count: Any = groups.max().clamp(min=0).item() + 1
         heard = [take(group_means(said[axis], groups[..., axis], count), groups[..., axis]) for axis in range(3)]
         heard.append(take(said[3], groups[..., 3]))
         return cells + self.mix(torch.cat([normed, *heard], -1).to(cells.dtype))

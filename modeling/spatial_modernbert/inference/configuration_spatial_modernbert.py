@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 from transformers import ModernBertConfig
 
 from .names import DOCUMENT_TYPES, LABELS
+from .repo_files import FORMAT_VERSION, MODEL_TYPE
 
 if TYPE_CHECKING:
     # `save_pretrained` copies the files that this one imports; without these a saved folder lacks some code.
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from .pipeline_table_extraction import TableExtractionPipeline  # noqa: F401
     from .processing_spatial_modernbert import SpatialModernBertProcessor  # noqa: F401
 
-FORMAT_VERSION = 4  # the newest that this release reads
 USUAL_FORMAT = 3  # earlier releases read every model but those with looks, field spellings or other tables
 
 REMOTE_CLASSES = {
@@ -75,7 +75,7 @@ class SpatialModernBertConfig(ModernBertConfig):
         tag_loss_weight: scales the weighted sum of the label, column, row and title losses.
     """
 
-    model_type = "spatial_modernbert"
+    model_type = MODEL_TYPE
     # A `Trainer` joins the other outputs of its batches along their second axis; these have their words on the third.
     keys_to_ignore_at_inference = "link_queries link_keys span_queries span_keys last_hidden_state".split()
 

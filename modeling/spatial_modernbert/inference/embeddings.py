@@ -9,9 +9,9 @@ import torch
 from torch import Tensor, nn
 
 from .clues import N_CLUES, SPELLING_BUCKETS
+from .encoding import BOX_SCALE
 from .features import ANCHORS, N_GAPS, N_NEIGHBOURS, N_TRAITS
-
-BOX_SCALE = 1000
+from .groups import take
 
 # A band is (anchor, share of the rotary angles, shortest wavelength, longest wavelength), in text heights.
 Band = tuple[str, float, float, float]
@@ -52,21 +52,22 @@ LINK_BANDS: dict[str, list[Band]] = {
 }
 
 
-def phases(values: Tensor, count: int, shortest: float, longest: float) -> Tensor:
-    wavelengths = torch.logspace(math.log10(shortest), math.log10(longest), count, device=values.device)
-    return values[..., None] * (2 * math.pi / wavelengths)
+def frequencies(count: int, shortest: float, longest: float, device: torch.device) -> Tensor:
+    return 2 * math.pi / torch.logspace(math.log10(shortest), math.log10(longest), count, device=device)
 
 
 def rotary(anchors: Tensor, bands: Sequence[Band], width: int) -> tuple[Tensor, Tensor]:
     """Cosines and sines [batch, words, width]. Angles that no band takes are 0, and match by content alone."""
-    places = anchors.nan_to_num(posinf=-1.0)
+    places = anchors.mT.nan_to_num(posinf=-1.0)
     parts = [
-        phases(places[..., ANCHORS.index(name)], int(share * (width // 2) + 1e-6), short, long)
+        places[:, ANCHORS.index(name), None]
+        * frequencies(int(share * (width // 2) + 1e-6), short, long, anchors.device)[:, None]
         for name, share, short, long in bands
     ]
-    angles = torch.cat(parts, -1)
-    angles = nn.functional.pad(angles, (0, width // 2 - angles.shape[-1]))
-    return angles.cos().repeat(1, 1, 2), angles.sin().repeat(1, 1, 2)
+    angles = torch.cat(parts, 1)
+    angles = nn.functional.pad(angles, (0, 0, 0, width // 2 - angles.shape[1])).mT
+    cos, sin = angles.cos(), angles.sin()
+    return torch.cat([cos, cos], -1), torch.cat([sin, sin], -1)
 
 
 class BoxTable(nn.Embedding):
@@ -129,16 +130,16 @@ class WordEmbeddings(nn.Module):
 
     def waves(self, anchors: Tensor, gaps: Tensor) -> Tensor:
         """A missing wall or neighbour gives zeros, which no real value does."""
-        places = anchors[..., :-1]  # a word's number in reading order only means something relative to another's
+        # The words come last until the end, as arithmetic is quickest along a long axis.
+        places = anchors.mT[:, :-1, None]  # a word's number in reading order only means something beside another's
+        gaps = gaps.mT[:, :, None]
         sizes = gaps.nan_to_num(posinf=0.0)
         sizes = sizes.sign() * (4 * sizes.abs()).log1p()
-        far, near = (
-            phases(places.nan_to_num(posinf=0.0), self.ANCHOR_WAVES, 4, 300),
-            phases(sizes, self.GAP_WAVES, 1.2, 10),
-        )
-        place_waves = torch.cat([far.sin(), far.cos()], -1) * places.isfinite()[..., None]
-        gap_waves = torch.cat([near.sin(), near.cos(), sizes[..., None] / 3], -1) * gaps.isfinite()[..., None]
-        return torch.cat([0.5 * place_waves.flatten(2), gap_waves.flatten(2)], -1)
+        far = places.nan_to_num(posinf=0.0) * frequencies(self.ANCHOR_WAVES, 4, 300, gaps.device)[:, None]
+        near = sizes * frequencies(self.GAP_WAVES, 1.2, 10, gaps.device)[:, None]
+        place_waves = torch.cat([far.sin(), far.cos()], 2) * (0.5 * places.isfinite())
+        gap_waves = torch.cat([near.sin(), near.cos(), sizes / 3], 2) * gaps.isfinite()
+        return torch.cat([place_waves.flatten(1, 2), gap_waves.flatten(1, 2)], 1).mT
 
     def forward(
         self, text: Tensor, anchors: Tensor, gaps: Tensor, traits: Tensor, neighbours: Tensor, clues: Tensor | float
@@ -151,5 +152,4 @@ class WordEmbeddings(nn.Module):
         )
         words = words + self.mix(words)
         glances = nn.functional.pad(self.glance(words), (0, 0, 1, 0))  # row 0 stands for "no neighbour"
-        rows = (neighbours + 1).flatten(1)[..., None].expand(-1, -1, self.GLANCE)
-        return words + self.neighbours(glances.gather(1, rows).view(*words.shape[:2], -1))
+        return words + self.neighbours(take(glances, (neighbours + 1).flatten(1)).view(*words.shape[:2], -1))

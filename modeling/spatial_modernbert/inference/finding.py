@@ -1,30 +1,26 @@
-"""One upright page through the model and a decoder."""
+"""Upright pages through the network and the decoders."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
 
 import numpy as np
-import torch
 
 from .cell_decoding import with_trees
-from .cell_scoring import HeadsScorer
 from .cell_targets import TITLE_TAGS
 from .decode_fields import FoundFields, links_to_fields, tags_to_classes, tags_to_fields
-from .decode_links import links_to_tables
-from .decode_tags import tags_to_tables
 from .edge_doubts import with_doubts_at_edges
-from .field_targets import SPAN_RELATIONS
 from .figures import with_signs_joined, with_stacks_split
 from .grid import FoundTable, is_table
-from .layout import Layout, page_to_layout
-from .links import DIRECTED, Links, vectors_to_links
+from .layout import Layout
+from .network import HeadsScorer
 from .page import Array, Page
+from .page_reading import Reader, Reading, as_in_training
 from .span_edges import with_whole_spans
 from .strays import without_strays
-from .targets import COLUMN_TAGS, RELATIONS, ROW_TAGS, split_tags
+from .targets import COLUMN_TAGS, ROW_TAGS
 from .windows import Window, page_to_windows, stitch_all
 
 FIELD_STRETCH = 2  # a field's meaning hangs on the whole page, so its windows are this much taller than a table's
@@ -42,86 +38,6 @@ class Findings:
     tags: dict[str, Array] = field(default_factory=dict)
     in_table: Array = field(default_factory=lambda: np.zeros(0))  # [words] chance of being in a table
     field_chance: float = 0.0  # that the page has pairs or line items
-
-
-def as_in_training(page: Page, config: Any) -> Page:
-    """An input that the model never saw would be noise to it."""
-    if "rules" not in config.learnt_inputs:
-        page = replace(page, rules=page.rules[:0])
-    if "looks" not in config.learnt_inputs:
-        page = replace(page, looks=None)
-    return page if "bold" in config.learnt_inputs else replace(page, bold=None)
-
-
-class Reading:
-    """One pass of the model over a page, or over a window of it."""
-
-    def __init__(self, model: Any, processor: Any, page: Page, layout: Layout | None = None) -> None:
-        self.model, self.config, self.page, self.layout = model, model.config, page, layout or page_to_layout(page)
-        encoding = processor.encode(as_in_training(page, model.config), self.layout)
-        self.word_ids, self.inputs = encoding["word_ids"], processor.collate([encoding]).to(model.device)
-        self.output = dict(model(**self.inputs, with_fields=False))
-
-    def chances(self, head: str) -> Array:
-        """[words, classes]. Where each token has a position, a word answers with its first."""
-        if f"{head}_logits" not in self.output:
-            hidden = self.output["last_hidden_state"]
-            present = torch.ones(hidden.shape[:2], dtype=torch.bool, device=hidden.device)
-            self.output |= self.model.field_outputs(hidden, present, *map(self.inputs.get, ("anchors", "spellings")))
-        chances = self.output[f"{head}_logits"][0].float().softmax(-1).cpu().numpy()
-        return chances if self.config.positions == "words" else self.at_first_tokens(chances)
-
-    def at_first_tokens(self, values: Array) -> Array:
-        """From an entry for each token to one for each word."""
-        words, firsts = np.unique(self.word_ids, return_index=True)
-        return values[firsts[words >= 0]]
-
-    def states(self, words: Array) -> tuple[torch.Tensor, Array]:
-        """The encoder's output at each position of the words that the mask `words` chooses, and each one's word."""
-        owners = np.arange(len(words)) if self.config.positions == "words" else self.word_ids
-        chosen = np.flatnonzero(np.append(words, False)[owners])
-        return self.output["last_hidden_state"][0, chosen], owners[chosen]
-
-    @property
-    def links(self) -> Links:
-        def vectors(relation: str) -> tuple[Array, Array]:
-            name, names = ("link", RELATIONS) if relation in RELATIONS else ("span", SPAN_RELATIONS)
-            name, place = (relation, 0) if relation == DIRECTED else (name, (0, names.index(relation)))
-            queries, keys = (self.output[f"{name}_{side}"][place].float().cpu().numpy() for side in ("queries", "keys"))
-            return queries, keys
-
-        return vectors_to_links(vectors, self.config.decoding_biases)
-
-    def in_table(self) -> Array:
-        """The chance for each word."""
-        if "links" in self.config.learnt_heads:
-            return self.output["flag_logits"][0, :, 0].float().sigmoid().cpu().numpy()
-        return 1 - self.chances("column")[:, 0]
-
-    def tables(self) -> tuple[list[FoundTable], Array]:
-        """The tables, and the chance that each word is in a header row."""
-        rows = self.chances("row")
-        row_classes = split_tags(np.arange(rows.shape[1]))[0]
-        in_header = rows[:, row_classes == 1].sum(1) / (rows[:, row_classes >= 0].sum(1) + 1e-12)
-        if "links" in self.config.learnt_heads:
-            flags = self.output["flag_logits"][0].float().sigmoid().cpu().numpy()
-            lone_line = self.config.decoding_biases.get("lone_line", 0)
-            return links_to_tables(flags, self.links, self.page, self.layout, lone_line), in_header
-        columns = self.chances("column")
-        sure = np.minimum(columns.max(1), rows.max(1))
-        return tags_to_tables(columns.argmax(1), rows.argmax(1), sure, self.page, self.layout), in_header
-
-    def types(self) -> dict[str, float]:
-        if "document_type" not in self.config.learnt_heads:
-            return {}
-        return dict(
-            zip(self.config.document_types, self.output["page_logits"][0, :-1].float().softmax(0).tolist(), strict=True)
-        )
-
-    def field_chance(self) -> float:
-        if "label" not in self.config.learnt_heads or "page_logits" not in self.output:
-            return float("label" in self.config.learnt_heads)
-        return float(self.output["page_logits"][0, -1].sigmoid())
 
 
 def window_ends(windows: list[Window]) -> list[float]:
@@ -150,20 +66,27 @@ def add_fields(
         findings.fields = with_whole_spans(findings.fields, findings.classes[:, 0], page, layout)
 
 
-@torch.inference_mode()
-def find(model: Any, processor: Any, page: Page, layout: Layout) -> Findings:
-    """For a page of any height."""
+def parts_of(page: Page, layout: Layout, windows: list[Window]) -> Iterator[tuple[Page, Layout | None]]:
+    for window in windows:
+        yield (page, layout) if len(windows) == 1 else (page.select(window.words), None)
 
-    def read(windows: list[Window]) -> Iterator[Reading]:
-        for window in windows:
-            yield Reading(model, processor, page.select(window.words), layout if len(windows) == 1 else None)
 
+def find_all(reader: Reader, pages: Sequence[tuple[Page, Layout]]) -> Iterator[Findings]:
+    """For pages of any height. Their windows share the network's batches."""
+    jobs = [(page, layout, page_to_windows(page)) for page, layout in pages]
+    readings = reader.read(chain.from_iterable(parts_of(*job) for job in jobs))
+    for page, layout, windows in jobs:
+        yield find(reader, islice(readings, len(windows)), page, layout, windows)
+
+
+def find(reader: Reader, readings: Iterable[Reading], page: Page, layout: Layout, windows: list[Window]) -> Findings:
+    config = reader.network.config
     findings, parts = Findings([], np.zeros(len(page.words)), in_table=np.zeros(len(page.words))), []
-    windows, states, owners = page_to_windows(page), [], []
-    has_cells = "cells" in model.config.learnt_heads
+    states, owners = [], []
+    has_cells = "cells" in config.learnt_heads
     heads = {"column": COLUMN_TAGS, "row": ROW_TAGS} | ({"title": TITLE_TAGS} if has_cells else {})
     findings.tags = {head: np.zeros((len(page.words), len(names))) for head, names in heads.items()}
-    for reading, window, end in zip(read(windows), windows, window_ends(windows), strict=True):
+    for reading, window, end in zip(readings, windows, window_ends(windows), strict=True):
         found, in_header = reading.tables()
         parts.append(window.onto_page(found))
         counted = reading.page.boxes[:, 3] > window.seam
@@ -182,9 +105,10 @@ def find(model: Any, processor: Any, page: Page, layout: Layout) -> Findings:
         tables = [repair(table, page) for table in tables]
     findings.tables = with_doubts_at_edges(list(filter(is_table, tables)), findings.in_table, page)
     if states:
-        scorer = HeadsScorer(model.cell_heads, torch.cat(states), np.concatenate(owners))
-        findings.tables = with_trees(findings.tables, scorer, as_in_training(page, model.config))
+        scorer = HeadsScorer(reader.network, np.concatenate(states), np.concatenate(owners))
+        findings.tables = with_trees(findings.tables, scorer, as_in_training(page, config))
     if findings.field_chance > LEAST_FIELD_CHANCE:
         taller = page_to_windows(page, FIELD_STRETCH)
-        add_fields(findings, [reading] if len(windows) == 1 else read(taller), taller, page, layout)
+        again = [reading] if len(windows) == 1 else reader.read(parts_of(page, layout, taller))
+        add_fields(findings, again, taller, page, layout)
     return findings

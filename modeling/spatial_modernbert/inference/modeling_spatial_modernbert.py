@@ -17,7 +17,6 @@ from .cell_heads import CellHeads
 from .cell_targets import KIND, PARENT, TITLE_TAGS
 from .configuration_spatial_modernbert import SpatialModernBertConfig
 from .embeddings import (
-    BOX_SCALE,
     LINK_BANDS,
     BoxEmbeddings,
     BoxTable,
@@ -26,7 +25,9 @@ from .embeddings import (
     attention_bands,
     rotary,
 )
+from .encoding import BOX_SCALE
 from .field_targets import ITEM, ROLE, ROLES, SPAN, SPAN_RELATIONS
+from .groups import group_sums
 from .looks import N_LOOKS
 from .losses import (
     box_loss,
@@ -108,7 +109,7 @@ class PageHead(nn.Module):
 def first_tokens(word_ids: Tensor, words: int) -> Tensor:
     """[batch, words] position of each word's first token, or -1 for a padding word."""
     positions = torch.arange(word_ids.shape[1], device=word_ids.device).expand_as(word_ids)
-    firsts = word_ids.new_full((len(word_ids), words + 1), -1)
+    firsts = word_ids.new_full((word_ids.shape[0], words + 1), -1)
     return firsts.scatter_reduce(1, word_ids + 1, positions, "amin", include_self=False)[:, 1:]
 
 
@@ -184,17 +185,14 @@ class SpatialModernBertForTableExtraction(CarriesProcessor, ModernBertPreTrained
         self, input_ids: Tensor, word_ids: Tensor, present: Tensor, anchors: Tensor, *features: Any
     ) -> Tensor:
         tokens = self.model.embeddings.tok_embeddings(input_ids)
-        slots = (word_ids + 1)[..., None]  # special and padding tokens gather in slot 0
-        shape = (len(tokens), anchors.shape[1] + 1)
-        sums = tokens.new_zeros(*shape, tokens.shape[-1]).scatter_add(1, slots.expand_as(tokens), tokens)
-        counts = tokens.new_zeros(*shape, 1).scatter_add(1, slots, torch.ones_like(tokens[..., :1]))
-        hidden = self.spatial((sums / counts.clamp(min=1).sqrt())[:, 1:], anchors, *features)
+        sums, counts = group_sums(tokens, word_ids, anchors.shape[1])
+        hidden = self.spatial(sums / counts.sqrt(), anchors, *features)
         hidden = self.model.embeddings(inputs_embeds=hidden.to(tokens.dtype))
         return self.model.final_norm(self.through(self.model.layers, hidden, present, anchors))
 
-    def through(self, layers: nn.ModuleList, hidden: Tensor, present: Tensor, anchors: Tensor) -> Tensor:
+    def through(self, layers: nn.ModuleList, hidden: Tensor, present: Tensor | None, anchors: Tensor) -> Tensor:
         mask = None
-        if not present.all():
+        if present is not None and not torch.compiler.is_exporting() and not present.all():  # a graph has one page
             mask = (-1e4 * ~present[:, None, None]).to(hidden.dtype)  # finite, or a blank page's rows would be NaN
         head_size = self.config.hidden_size // self.config.num_attention_heads
         for index, layer in enumerate(layers):
@@ -204,7 +202,7 @@ class SpatialModernBertForTableExtraction(CarriesProcessor, ModernBertPreTrained
         return hidden
 
     def field_outputs(
-        self, hidden: Tensor, present: Tensor, anchors: Tensor | None, spellings: Tensor | None
+        self, hidden: Tensor, present: Tensor | None, anchors: Tensor | None, spellings: Tensor | None
     ) -> dict[str, Tensor]:
         """From the encoder's last hidden state. The pipeline asks for these only of pages that have fields."""
         output = {}

@@ -9,6 +9,7 @@ from __future__ import annotations
 import importlib
 import importlib.metadata
 import os
+import sys
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -18,14 +19,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 
+from .onnx_runtime import onnxruntime
 from .page import Array
 
-# ONNX Runtime reports to Microsoft unless this is set before it starts. The call below covers its Windows provider.
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-onnxruntime = importlib.import_module("onnxruntime")
-onnxruntime.disable_telemetry_events()
 cv2 = importlib.import_module("cv2")
 
 FINDER, READER = (
@@ -60,8 +57,12 @@ class Reading:
 
 
 def thread_count() -> int:
-    """PyTorch's setting, so that one setting limits the whole package."""
-    return min(torch.get_num_threads(), MOST_THREADS)
+    """PyTorch's setting where it is in use, and else the one that it would start with."""
+    if torch := sys.modules.get("torch"):
+        return min(torch.get_num_threads(), MOST_THREADS)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    setting = os.environ.get("OMP_NUM_THREADS", "")
+    return min(int(setting) if setting.isdecimal() and int(setting) else cores, MOST_THREADS)
 
 
 @cache

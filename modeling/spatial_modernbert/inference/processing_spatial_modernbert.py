@@ -10,9 +10,7 @@ import numpy as np
 from transformers import BatchFeature, PreTrainedTokenizerFast, ProcessorMixin
 
 from .cell_targets import TITLE_TAGS, cells_to_targets, titles_to_targets
-from .clues import page_to_clues
-from .embeddings import BOX_SCALE
-from .features import page_to_features
+from .encoding import BOX_SCALE, page_to_encoding
 from .field_targets import fields_to_targets, label_index
 from .layout import Layout, page_to_layout
 from .names import DOCUMENT_TYPES, LABELS
@@ -174,24 +172,7 @@ class SpatialModernBertProcessor(FollowsConfig, ProcessorMixin):
     ) -> Encoding:
         """One upright page, unpadded."""
         layout = layout or page_to_layout(page)
-        # Each word gets the leading space that it had in running text, and a printed "[SEP]" stays text.
-        tokens = self.tokenizer(
-            [" " + page.words[i] for i in layout.order.tolist()],
-            is_split_into_words=True,
-            split_special_tokens=True,
-            truncation=False,
-            verbose=False,
-        )
-        word_ids = np.append(layout.order, -1)[[-1 if position is None else position for position in tokens.word_ids()]]
-        boxes = np.clip(np.rint(page.boxes / np.tile([page.width, page.height], 2) * BOX_SCALE), 0, BOX_SCALE)
-        encoding = {
-            "input_ids": np.array(tokens["input_ids"], np.int64),
-            "attention_mask": np.ones(len(word_ids), np.int64),
-            "bbox": np.vstack([boxes, np.zeros(4)])[word_ids].astype(np.int64),
-            "word_ids": word_ids.astype(np.int64),
-        }
-        if self.word_features:
-            encoding |= page_to_features(page, layout) | page_to_clues(page, layout)
+        encoding = page_to_encoding(page, layout, self.tokenizer.backend_tokenizer, word_features=self.word_features)
         targets = {} if tables is None else tables_to_targets(tables, layout)
         if tables is not None:
             targets |= titles_to_targets(tables, layout) | cells_to_targets(tables, targets["grid_labels"], page)
@@ -201,6 +182,7 @@ class SpatialModernBertProcessor(FollowsConfig, ProcessorMixin):
             has_spans = 1 if key_values or line_items else 0 if key_values == [] and known_labels is None else IGNORE
             kind = label_index(document_type, self.document_types) if document_type else IGNORE
             targets["page_labels"] = np.array([kind, has_spans])
+        word_ids = encoding["word_ids"]
         return encoding | {
             name: spread_tags(value, word_ids) if name in TAG_INPUTS else value for name, value in targets.items()
         }

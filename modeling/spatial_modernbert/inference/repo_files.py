@@ -10,6 +10,8 @@ from pathlib import Path, PurePosixPath
 
 from safetensors import safe_open
 
+MODEL_TYPE = "spatial_modernbert"
+FORMAT_VERSION = 4  # of a checkpoint: the newest that this release reads
 CARD, CONFIG, WHOLE, INDEX = "README.md", "config.json", "model.safetensors", "model.safetensors.index.json"
 PROCESSOR_FILES = ("processor_config.json", "tokenizer.json", "tokenizer_config.json")
 WEIGHT_FILE = re.compile(r"(model(-\d{5}-of-\d{5})?|embeddings|layers)\.safetensors|model\.safetensors\.index\.json")

@@ -12,6 +12,7 @@ from huggingface_hub import CommitOperationDelete, HfApi
 from transformers import AutoModel
 from transformers.utils import cached_file
 
+from .graphs import GRAPHS, Graphs, own_graphs
 from .repo_files import CONFIG, INDEX, PROCESSOR_FILES, WHOLE, drop_stale_figures, stale_weights, weight_files
 
 LOCATORS = ("cache_dir", "local_files_only", "proxies", "revision", "subfolder", "token")
@@ -62,7 +63,7 @@ class ReplacesWeights:
     ) -> Any:
         folder = Path(working_dir)
         weights = clear_earlier_model(folder, files_timestamps)
-        skipped = {name: time for name, time in files_timestamps.items() if name not in PROCESSOR_FILES}
+        skipped = {name: time for name, time in files_timestamps.items() if name not in (*PROCESSOR_FILES, GRAPHS)}
         commit = super()._upload_modified_files(working_dir, repo_id, skipped, *arguments, **options)  # type: ignore[misc]
         api, revision = HfApi(token=options.get("token")), commit.pr_revision or options.get("revision")
         if stale := stale_weights(api.list_repo_files(repo_id, revision=revision), weights):
@@ -77,6 +78,12 @@ class CarriesProcessor(ReplacesWeights):
     config: Any
     processor_files: Mapping[str, bytes] = {}
     processor_vocabulary = 0  # the size that those files' tokenizer was for
+    repo_graphs: Graphs | None = None
+
+    @property
+    def graphs(self) -> Graphs | None:
+        """They are code, so they come from where this code came from: the package, or else the model's repo."""
+        return own_graphs() or self.repo_graphs
 
     @classmethod
     def from_pretrained(cls, pretrained_model_name_or_path: Any, *arguments: Any, **options: Any) -> Any:
@@ -88,6 +95,8 @@ class CarriesProcessor(ReplacesWeights):
             found = {name: source_file(source, name, options) for name in PROCESSOR_FILES}
             model.processor_files = found if all(found.values()) else {}
             model.processor_vocabulary = model.config.vocab_size
+            if not own_graphs() and (content := source_file(source, GRAPHS, options)):
+                model.repo_graphs = Graphs(content)
         register_task()
         return loaded
 
@@ -98,10 +107,16 @@ class CarriesProcessor(ReplacesWeights):
         writes = self.should_save_on_this_rank(is_main_process) and not folder.is_file()  # type: ignore[attr-defined]
         if writes:
             self.save_processor(folder, processor)
+            self.save_graphs(folder)
         before = {name: modified(folder / name) for name in (WHOLE, INDEX)}
         super().save_pretrained(save_directory, is_main_process, *arguments, **options)  # type: ignore[misc]
         if writes:
             clear_earlier_model(folder, before)
+
+    def save_graphs(self, folder: Path) -> None:
+        """Also where they do not fit this model, so that the folder's code never meets those of another release."""
+        if self.graphs:
+            (folder / GRAPHS).write_bytes(self.graphs.content)
 
     def save_processor(self, folder: Path, processor: Any) -> None:
         folder.mkdir(parents=True, exist_ok=True)

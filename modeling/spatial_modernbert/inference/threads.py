@@ -2,29 +2,46 @@
 
 from __future__ import annotations
 
+import importlib
+import importlib.util
 import threading
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
-import torch
+Restore = Callable[[], object]
 
 
 class OneThread:
-    """Holds PyTorch to one thread, and gives the caller's setting back. Several threads may be inside at once."""
+    """Holds a library to one thread, and gives the caller's setting back. Several threads may be inside at once."""
 
-    def __init__(self) -> None:
-        self.lock, self.inside, self.setting = threading.Lock(), 0, 1
+    def __init__(self, hold: Callable[[], Restore]) -> None:
+        self.hold, self.lock, self.inside = hold, threading.Lock(), 0
 
     def __enter__(self) -> None:
         with self.lock:
+            restore = self.hold()  # each time, as OpenMP keeps a setting for each thread
             if not self.inside:
-                self.setting = torch.get_num_threads()
+                self.restore = restore
             self.inside += 1
-            torch.set_num_threads(1)
 
     def __exit__(self, *_: Any) -> None:
         with self.lock:
             self.inside -= 1
-            torch.set_num_threads(self.setting)
+            if not self.inside:
+                self.restore()
 
 
-ONE_THREAD = OneThread()
+@cache
+def blas_libraries() -> Any:
+    """None for a Hub user who has no threadpoolctl."""
+    if not importlib.util.find_spec("threadpoolctl"):
+        return None
+    return importlib.import_module("threadpoolctl").ThreadpoolController().select(internal_api="openblas")
+
+
+def hold_blas() -> Restore:
+    return libraries.limit(limits=1).restore_original_limits if (libraries := blas_libraries()) else lambda: None
+
+
+ONE_BLAS_THREAD = OneThread(hold_blas)

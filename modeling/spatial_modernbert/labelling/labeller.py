@@ -1,4 +1,4 @@
-"""A pipeline that journals each page, so that a run killed deep in a long file goes on from there."""
+"""An extractor that journals each page, so that a run killed deep in a long file goes on from there."""
 
 from __future__ import annotations
 
@@ -10,11 +10,9 @@ from typing import Any
 
 from ..batch import extract_files
 from ..exports.writing import Report
-from ..inference.configuration_spatial_modernbert import TASK
-from ..inference.document import Document
-from ..inference.finding import Findings
+from ..inference.extraction import Extractor, Progress, Seen, prepared
 from ..inference.page import InputError, Page
-from ..inference.pipeline_table_extraction import Progress, TableExtractionPipeline
+from ..inference.page_reading import Reader
 from .files import InputFile
 from .journal import NAME, Journal
 from .rows import RowMaker
@@ -40,42 +38,26 @@ class StepReader(pickle.Unpickler):
         return super().find_class(module, name)
 
 
-class Labeller(TableExtractionPipeline):
+class Labeller(Extractor):
     """Saved pages skip reading and the model, but go through all later steps: the rows are those of one whole run."""
 
-    def __init__(self, pipeline: TableExtractionPipeline, journal: Journal) -> None:
-        super().__init__(pipeline.model, processor=pipeline.processor, task=TASK, device=pipeline.device)
+    def __init__(self, extractor: Extractor, journal: Journal) -> None:
+        super().__init__(extractor.reader)
         self.journal, self.job, self.release = journal, "", version("spatial-modernbert")
-        self.saved: Findings | None = None  # for the page that is being done
 
     def label(self, file: InputFile, password: str | None, report: Report, progress: Progress) -> bool:
         """Puts a file's rows in the journal, and says whether it could be read."""
         self.job = f"{file.sha256} {self.release}"  # another release's Findings may have other fields
-        done, maker = self.journal.count_steps(self.job), RowMaker(self.model.config)
+        done, maker = self.journal.count_steps(self.job), RowMaker(self.reader.network.config)
         options = {"words": True, "join": False, "password": password, "watch": maker}
         [document] = extract_files(self, [file.name], report, progress=lambda pages: progress(pages[done:]), **options)
         self.journal.finish(self.job, maker.rows(document, file))
         return not document.error
 
-    def pages_to_document(self, pages: Iterable[Page], count: int, **options: Any) -> Document:
-        return super().pages_to_document(self.after_saved_pages(pages), count, **options)
-
-    def after_saved_pages(self, pages: Iterable[Page]) -> Iterator[Page]:
+    def see(self, reader: Reader, pages: Iterable[Page]) -> Iterator[tuple[Page, Seen | None]]:
         for step in self.journal.steps(self.job):
-            page, self.saved = StepReader(BytesIO(step)).load()
-            yield page
-        self.saved = None
-        for page in pages:
-            if not page.words:
-                self.save(page, None)
-            yield page
-
-    def _forward(self, state: dict[str, Any]) -> dict[str, Any]:  # type: ignore[override]
-        if self.saved:
-            return state | {"findings": self.saved}
-        state = super()._forward(state)
-        self.save(state["page"], state["findings"])
-        return state
-
-    def save(self, page: Page, findings: Findings | None) -> None:
-        self.journal.add_step(self.job, pickle.dumps((page, findings), protocol=5))
+            page, findings = StepReader(BytesIO(step)).load()
+            yield page, findings and Seen(*prepared(page), findings)
+        for page, seen in super().see(reader, pages):
+            self.journal.add_step(self.job, pickle.dumps((page, seen and seen.findings), protocol=5))
+            yield page, seen

@@ -43,7 +43,7 @@ def label_files(
         dataset.update(journal, plan.moved)
         try:
             if plan.to_label:
-                from ..loading import cached_pipeline  # PyTorch takes seconds to import
+                from ..loading import cached_pipeline  # late, as a run may have nothing to label
                 from .labeller import Labeller
 
                 labeller = Labeller(cached_pipeline(model, device), journal)

@@ -12,7 +12,7 @@ from ..inference.configuration_spatial_modernbert import SpatialModernBertConfig
 from ..inference.modeling_spatial_modernbert import SpatialModernBertForTableExtraction
 from ..inference.page import InputError
 from ..inference.processing_spatial_modernbert import SpatialModernBertProcessor
-from ..loading import load_pipeline
+from ..pipeline_loading import load_pipeline
 from .recipe import Recipe
 
 VOCABULARY_SETTINGS = ("vocab_size", "pad_token_id", "bos_token_id", "eos_token_id", "cls_token_id", "sep_token_id")

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..inference.page import InputError
-from ..loading import first_line
+from ..pipeline_loading import first_line
 from .annotated import Record
 
 USUAL_COLUMNS = {"tokens": "words", "bboxes": "boxes", "bbox": "boxes"}

@@ -6,11 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-import torch
-
 from .. import metric
 from ..inference.configuration_spatial_modernbert import TASK
-from ..inference.finding import Reading
 from ..inference.page import InputError, Page
 from ..inference.pipeline_table_extraction import TableExtractionPipeline
 from ..inference.targets import COLUMN_TAGS, IGNORE, ROW_TAGS, tag_names
@@ -81,15 +78,14 @@ def score_mapped(
         raise InputError(str(error)) from error
 
 
-@torch.inference_mode()
 def score_heads(pipeline: TableExtractionPipeline, pages: Sequence[AnnotatedPage]) -> dict[str, Any]:
     """The first paper's token measures, for each head that the pages annotate. A word counts as one token."""
-    model, processor = pipeline.model, pipeline.processor
+    model, processor, reader = pipeline.model, pipeline.processor, pipeline.reader
     heads = {"label": ("labels", tag_names(model.config.labels)), "column": ("column_labels", COLUMN_TAGS)}
     heads |= {"row": ("row_labels", ROW_TAGS)}
     tags: dict[str, tuple[list[Any], list[Any]]] = {}
     for annotated in (annotated for annotated in pages if annotated.page.words):
-        reading, truth = Reading(model, processor, annotated.page), processor.encode(annotated.page, **annotated.truth)
+        reading, truth = reader.read_page(annotated.page), processor.encode(annotated.page, **annotated.truth)
         for head, (key, names) in heads.items():
             if key in truth and head in model.config.learnt_heads:
                 said, wanted = tags.setdefault(head, ([], []))

@@ -11,7 +11,7 @@ from pathlib import Path
 from ..hub import cards
 from ..inference.names import LABELS
 from ..inference.page import InputError
-from ..loading import load_pipeline
+from ..pipeline_loading import load_pipeline
 from .annotated import Record, letters
 from .evaluation import checked_for_scoring, headlines, predict, score_examples
 from .fine_tuning_recipe import OWN, REPLAY, fine_tuning_recipe

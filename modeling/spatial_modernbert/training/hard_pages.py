@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-import torch
 from accelerate import PartialState
 from accelerate.utils import gather_object
 
-from ..inference.finding import Reading
+from ..inference.page_reading import Reader
 from ..inference.targets import close_up_lanes
+from ..inference.torch_network import TorchNetwork
 from .annotated import AnnotatedPage
 from .shelf import Shelf
 
@@ -21,13 +21,12 @@ def outline(cells: list[Placed]) -> frozenset[Any]:
     return frozenset(zip(map(frozenset, words), close_up_lanes(rows), close_up_lanes(cols), strict=True))
 
 
-@torch.inference_mode()
-def is_hard(model: Any, processor: Any, annotated: AnnotatedPage) -> bool:
+def is_hard(reader: Reader, annotated: AnnotatedPage) -> bool:
     if annotated.tables is None:
         return False
     found = [
         [(cell.words, (cell.rows.start, cell.rows.stop), (cell.cols.start, cell.cols.stop)) for cell in table]
-        for table in Reading(model, processor, annotated.page).tables()[0]
+        for table in reader.read_page(annotated.page).tables()[0]
     ]
     true: list[list[Any]] = [
         [
@@ -46,5 +45,6 @@ def with_hard_pages_repeated(model: Any, processor: Any, pages: Shelf, times: in
     state = PartialState()
     own = range(state.process_index, len(pages), state.num_processes)
     model.to(state.device).eval()
-    hard = gather_object([index for index in own if is_hard(model, processor, pages[index])])
+    reader = Reader(TorchNetwork(model, processor), processor.tokenizer.backend_tokenizer)
+    hard = gather_object([index for index in own if is_hard(reader, pages[index])])
     return pages.with_repeats(sorted(hard) * (times - 1))

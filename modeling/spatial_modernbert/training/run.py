@@ -16,7 +16,7 @@ from transformers import TrainingArguments, set_seed
 
 from ..inference.modeling_spatial_modernbert import SpatialModernBertForTableExtraction
 from ..inference.page import InputError
-from ..loading import no_progress_bars
+from ..pipeline_loading import no_progress_bars
 from .attention import ATTENTION
 from .backbone import start_model, take_weights
 from .batches import Batches

@@ -41,6 +41,7 @@ def save_checkpoint(
     model.config.architectures, model.config.dtype = [type(model).__name__], "float32"
     model.config.save_pretrained(staging)
     processor.save_pretrained(staging)
+    model.save_graphs(staging)
     move_in(staging, folder)
     drop_stale_figures(folder)
 

@@ -1,0 +1,95 @@
+"""The `compact` model on ONNX Runtime: the quickest way on a CPU, and one that needs no PyTorch.
+
+graphs.zip holds the passes of `passes.py`, traced without weights by scripts/export_graphs.py.
+"""
+
+from __future__ import annotations
+
+import json
+import threading
+import zipfile
+from collections.abc import Mapping, Sequence
+from functools import cache
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .network import Arrays
+from .page import Array
+
+GRAPHS, SETTINGS = "graphs.zip", "settings.json"
+OWN_GRAPHS = Path(__file__).with_name(GRAPHS)  # remote code is copied without it, and takes its repo's
+ARCHITECTURE = """
+    positions hidden_size intermediate_size num_hidden_layers num_attention_heads hidden_activation norm_eps norm_bias
+    attention_bias mlp_bias link_size spelling_size field_layers cell_size vocab_size
+""".split()
+WEIGHT = "whole."  # before the name of each in a graph
+START_AT_ZERO = ("looks", "field_spellings")  # so a model that lacks one is the same as one with zeros
+
+
+class Graphs:
+    def __init__(self, content: bytes) -> None:
+        with zipfile.ZipFile(BytesIO(content)) as archive:
+            self.files = {name: archive.read(name) for name in archive.namelist()}
+        settings = json.loads(self.files[SETTINGS])
+        self.content, self.architecture = content, settings["architecture"]
+        self.shapes: dict[str, dict[str, list[int]]] = settings["weights"]  # by pass and by weight
+
+    def fit_config(self, config: Any) -> bool:
+        return all(getattr(config, key, None) == value for key, value in self.architecture.items())
+
+    def fit(self, config: Any, weights: Mapping[str, Any]) -> bool:
+        return self.fit_config(config) and all(
+            list(weights[name].shape) == shape if name in weights else name in START_AT_ZERO
+            for shapes in self.shapes.values()
+            for name, shape in shapes.items()
+        )
+
+
+@cache
+def own_graphs() -> Graphs | None:
+    return Graphs(OWN_GRAPHS.read_bytes()) if OWN_GRAPHS.is_file() else None
+
+
+class GraphNetwork:
+    """A `Network` on one thread. Each pass is loaded when a page first needs it."""
+
+    batch_size = 1
+
+    def __init__(self, graphs: Graphs, config: Any, weights: Mapping[str, Array]) -> None:
+        self.graphs, self.config, self.weights = graphs, config, weights
+        self.lock, self.sessions = threading.Lock(), dict[str, Any]()
+
+    def load(self, name: str) -> Any:
+        from .onnx_runtime import onnxruntime
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_mem_pattern = False  # it would keep a plan for each length of page
+        options.log_severity_level = 3
+        shapes = self.graphs.shapes[name]
+        arrays = [self.weights[key] if key in self.weights else np.zeros(shapes[key]) for key in shapes]
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(np.ascontiguousarray(own, np.float32)) for own in arrays]
+        options.add_external_initializers([WEIGHT + key for key in shapes], values)
+        return onnxruntime.InferenceSession(
+            self.graphs.files[f"{name}.onnx"],
+            options,
+            ["CPUExecutionProvider"],
+            disabled_optimizers=["SkipLayerNormFusion"],  # ten times slower than its parts
+        )
+
+    def run(self, name: str, **inputs: Array) -> Arrays:
+        with self.lock:
+            if name not in self.sessions:
+                self.sessions[name] = self.load(name)
+        session = self.sessions[name]
+        keys = [own.name for own in session.get_inputs()]
+        feed = {key: inputs[key][None] for key in keys if key in inputs}
+        feed |= {key: self.weights[key.removeprefix(WEIGHT)].astype(np.float32) for key in keys if key not in inputs}
+        outputs = zip(session.get_outputs(), session.run(None, feed), strict=True)
+        return {own.name: value[0] for own, value in outputs}
+
+    def encode(self, encodings: Sequence[Arrays]) -> list[Arrays]:
+        return [self.run("encode", **encoding) for encoding in encodings]
