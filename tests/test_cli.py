@@ -12,10 +12,12 @@ from spatial_modernbert import extract
 from spatial_modernbert.cli import app, console
 from spatial_modernbert.exports.csv_text import defused
 from spatial_modernbert.exports.terminal_text import rows_to_text
+from worker_samples import without_workers
 
 
 def run(*arguments):
-    return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    with without_workers():
+        return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
 
 @pytest.fixture
@@ -74,6 +76,7 @@ def test_two_inputs_of_one_name_do_not_overwrite_each_other_or_an_input(order, t
     for _ in range(2):  # the second run does not take the first one's results for inputs
         assert run("extract", tmp_path, "--format", "json", "-o", tmp_path).exit_code == 0
         assert sorted(path.name for path in tmp_path.iterdir()) == [
+            ".json.done",
             "order-2.tables.json",
             "order.json",
             "order.pdf",
@@ -112,7 +115,7 @@ def test_a_folder_run_takes_no_earlier_output_for_an_input(order):
 
 def test_a_file_that_fails_does_not_pass_its_name_to_another(order):
     run("extract", "gone/order.pdf", "order.pdf", "--format", "json", "-o", "out")
-    assert [path.name for path in order.with_name("out").iterdir()] == ["order-2.tables.json"]
+    assert [path.name for path in order.with_name("out").glob("*.json")] == ["order-2.tables.json"]
 
 
 def test_a_run_that_reads_nothing_leaves_an_earlier_result(order):
@@ -144,7 +147,7 @@ def test_long_work_shows_a_bar_on_a_terminal(order, monkeypatch):
     screen = StringIO()
     monkeypatch.setattr(console, "PATIENCE", -1)
     monkeypatch.setattr(
-        console, "Console", lambda **_: Console(file=screen, force_terminal=True, force_interactive=True)
+        "rich.console.Console", lambda **_: Console(file=screen, force_terminal=True, force_interactive=True)
     )
     result = run("extract", order, "--format", "json", "--no-join")
     assert "pages" in screen.getvalue() and "2/2" in screen.getvalue()

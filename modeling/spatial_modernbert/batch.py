@@ -1,82 +1,175 @@
-"""Many files through one pipeline, where a bad file costs only itself."""
+"""Many inputs through worker processes, where a bad one costs only itself."""
 
 from __future__ import annotations
 
 import os
-import sys
-from collections.abc import Iterable, Iterator
-from itertools import chain
+import warnings
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from .exports.files import is_result
-from .exports.formats import Format
-from .exports.terminal_text import no_tables_note
-from .exports.writing import Report, Writer
-from .inference.document import Document
+from .inference.document import UNNAMED, Document
 from .inference.page import InputError
-from .inference.reading import SUFFIXES
+from .inference.page_errors import UnreadableInputWarning, page_errors
+from .inference.reading import SUFFIXES, PageChoice, Source, parse_pages, source_name
+from .worker import TIMEOUT, Tell
+from .workers import Lost, in_workers
 
-if TYPE_CHECKING:  # finding files needs no PyTorch
-    from .inference.pipeline_table_extraction import TableExtractionPipeline
+if TYPE_CHECKING:
+    from .exports.writing import Report
+
+# A step that is not a page takes a time that grows with the file, and so does the time allowed for it.
+BYTES_A_TIMEOUT = 10_000_000  # to open it
+PAGES_A_TIMEOUT = 50  # to join, check and write it
+
+
+def files_below(folder: Path, report: Report) -> Iterator[str]:
+    try:
+        with os.scandir(folder) as found:
+            entries = sorted((entry.name, entry.is_dir(follow_symlinks=False), entry.is_symlink()) for entry in found)
+    except OSError as error:
+        report(f"{folder}: this folder cannot be opened: {error.strerror}")
+        return
+    start = str(folder / "_")[:-1]  # as pathlib would join it, without a Path for each of a million files
+    for name, is_folder, is_link in entries:
+        suffix = name[name.rfind(".") :].lower()
+        if name.startswith("."):
+            continue
+        if is_folder:
+            yield from files_below(folder / name, report)
+        elif suffix in SUFFIXES and not (is_link and (folder / name).is_dir()) and not is_result(start + name):
+            yield start + name
 
 
 def find_files(inputs: Iterable[str], report: Report) -> list[str]:
-    """A folder stands for the documents below it, by name, less the results of earlier runs."""
+    """A folder stands for the documents below it, by name, less hidden ones and the results of earlier runs."""
     files = []
     for name in inputs:
-        if not os.path.isdir(name):  # noqa: PTH112 - Path.is_dir raises on a name that is too long
-            files.append(name)
-            continue
-        found = [
-            str(path)
-            for path in sorted(Path(name).rglob("*"))
-            if path.suffix.lower() in SUFFIXES
-            and not path.is_dir()
-            and not any(part.startswith(".") for part in path.relative_to(name).parts)
-            and not is_result(path)
-        ]
+        found = list(files_below(Path(name), report)) if is_directory(name) else [name]
         if not found:
             report(f"{name}: this folder has no PDFs, pictures or OCR results")
         files += found
     return files
 
 
-def extract_files(
-    pipeline: TableExtractionPipeline, files: Iterable[str], report: Report, **options: Any
-) -> Iterator[Document]:
-    from .inference.pipeline_table_extraction import page_errors
+def is_directory(name: str) -> bool:
+    return os.path.isdir(name)  # noqa: PTH112 - Path.is_dir raises on a name that is too long
 
+
+def size_of(source: Source) -> int:
+    with suppress(OSError, ValueError):
+        if name := source_name(source):
+            return Path(name).stat().st_size
+    return len(source) if isinstance(source, bytes | bytearray) else 0
+
+
+def told(pages: Sequence[int], tell: Tell) -> Iterator[int]:
+    """Tells the parent how many pages are done, and of how many."""
+    for done, page in enumerate(pages):
+        tell((done, len(pages)), 1)
+        yield page
+    tell((len(pages), len(pages)), 1 + len(pages) / PAGES_A_TIMEOUT)
+
+
+@dataclass
+class Reading:
+    """What a worker does with each input. The model is loaded there alone."""
+
+    model: str | None
+    device: str | None
+    options: dict[str, Any]
+
+    def prepare(self) -> None:
+        from .loading import cached_pipeline
+
+        self.pipeline = cached_pipeline(self.model, self.device)
+
+    def read(self, source: Source, tell: Tell, **more_options: Any) -> Document:
+        tell((0, 0), 1 + size_of(source) / BYTES_A_TIMEOUT)
+        options = {"progress": lambda pages: told(pages, tell)} | self.options | more_options
+        try:
+            return self.pipeline.extract(source, **options)
+        except InputError as error:
+            return Document(source=source_name(source), pages=[], tables=[], error=str(error))
+
+    def __call__(self, job: Any, tell: Tell) -> Any:
+        return self.read(job, tell)
+
+
+def lost_to_document(lost: Lost, name: str | None) -> Document:
+    return Document(source=name, pages=[], tables=[], error=f"{name or UNNAMED}: {lost.cause}")
+
+
+def errors_of(document: Document) -> list[str]:
+    return [document.error] if document.error else page_errors(document)
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, UnreadableInputWarning, stacklevel=3)
+
+
+def extract_many(
+    sources: Iterable[Source] | str | os.PathLike[str],
+    *,
+    workers: int = 1,
+    timeout: float = TIMEOUT,
+    pages: PageChoice = None,
+    join: bool = True,
+    words: bool = False,
+    password: str | None = None,
+    model: str | os.PathLike[str] | None = None,
+    device: str | None = None,
+) -> Iterator[Document]:
+    """A Document for each source, in their order, as `extract` gives it. A folder stands for the documents below it.
+
+    The sources are read in other processes, so a script must call this under `if __name__ == "__main__":`. One that
+    cannot be read, or that crashes or hangs its process, gives a warning and a Document with only an `error`.
+
+    Args:
+        workers: how many sources are read at once. Each worker holds a model.
+        timeout: seconds after which a page that makes no progress counts as hung.
+    """
+    if workers < 1 or not timeout > 0:
+        raise InputError(f"workers must be at least 1 and timeout above 0, not {workers!r} and {timeout!r}")
+    pages = list(pages) if isinstance(pages, Iterator) else pages
+    parse_pages(pages)
+    options = {"pages": pages, "join": join, "words": words, "password": password}
+    reading = Reading(os.fspath(model) if model else None, device, options)
+    is_one = isinstance(sources, str | bytes | bytearray | Mapping) or not isinstance(sources, Iterable)
+    return sources_to_documents([sources] if is_one else sources, reading, workers, timeout)  # type: ignore[arg-type]
+
+
+def sources_to_documents(
+    sources: Iterable[Source], reading: Reading, workers: int, timeout: float
+) -> Iterator[Document]:
+    names: deque[str | None] = deque()  # of the sources whose results are still to come
+
+    def jobs() -> Iterator[Source]:
+        for given in sources:
+            name = source_name(given)
+            for source in [given] if name is None else find_files([name], warn):
+                names.append(source_name(source))
+                yield bytes(source) if isinstance(source, memoryview) else source
+
+    with closing(in_workers(reading, jobs(), workers, timeout)) as results:
+        for result in results:
+            name = names.popleft()
+            document = lost_to_document(result, name) if isinstance(result, Lost) else result
+            for message in errors_of(document):
+                warn(message)
+            yield document
+
+
+def extract_files(pipeline: Any, files: Iterable[str], report: Report, **options: Any) -> Iterator[Document]:
     for file in files:
         try:
             document = pipeline.extract(file, **options)
         except InputError as error:
-            report(str(error))
-            yield Document(source=file, pages=[], tables=[], error=str(error))
-            continue
-        for message in page_errors(document):
+            document = Document(source=file, pages=[], tables=[], error=str(error))
+        for message in errors_of(document):
             report(message)
         yield document
-
-
-def noting_no_tables(documents: Iterable[Document]) -> Iterator[Document]:
-    for document in documents:
-        sys.stderr.write("" if document.error else no_tables_note(document))
-        yield document
-
-
-def write_results(documents: Iterator[Document], writer: Writer) -> None:
-    """A run that reads nothing leaves an earlier result alone."""
-    first = []
-    for document in documents:
-        first.append(document)
-        if not document.error:
-            break
-    else:
-        return
-    results: Iterable[Document] = chain(first, documents)
-    if writer.form in (Format.CSV, Format.LONG):  # which have no way to say that there are none
-        results = noting_no_tables(results)
-    if writer.form is Format.JSON and not writer.destination.is_folder:  # each line is a file that was read
-        results = (document for document in results if not document.error)
-    writer.write(results)

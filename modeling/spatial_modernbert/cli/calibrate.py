@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from .console import Device, reporting
+from .console import Device, reporting, set_to_mapping
 
 
 def calibrate(
@@ -17,14 +17,12 @@ def calibrate(
     with reporting() as reporter:
         from .. import load
         from ..training.calibration import fit_calibration, set_to_trials, store_calibration
-        from ..training.recipe import read_recipe
-        from ..training.sets import NO_MAPPING
 
-        mappings, pipeline = read_recipe(recipe).mappings if recipe else {}, load(str(model), device)
+        mappings, pipeline = {folder: set_to_mapping(folder, recipe) for folder in sets}, load(str(model), device)
         trials = [
             trial
             for folder in reporter.track(sets, unit="sets")
-            for trial in set_to_trials(pipeline, folder, split, mappings.get(folder.resolve().name, NO_MAPPING))
+            for trial in set_to_trials(pipeline, folder, split, mappings[folder])
         ]
         store_calibration(model, fitted := fit_calibration(trials))
         counts = (f"{sum(trial.sort == sort for trial in trials):,} {sort}" for sort in fitted)

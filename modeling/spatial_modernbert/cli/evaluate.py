@@ -1,11 +1,10 @@
 import json
 from functools import partial
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from .console import Device, Model, Renames, parse_renames, reporting
+from .console import Device, Model, Renames, parse_renames, reporting, set_to_mapping
 
 
 def evaluate(
@@ -22,11 +21,9 @@ def evaluate(
     with reporting() as reporter:
         from .. import load
         from ..training.evaluation import predict_set, score_set
-        from ..training.recipe import read_recipe
-        from ..training.sets import NO_MAPPING
         from ..training.sources import open_source
 
-        mapping = (read_recipe(recipe).mappings if recipe else {}).get(Path(annotations).resolve().name, NO_MAPPING)
+        mapping = set_to_mapping(annotations, recipe)
         source, pipeline = open_source(annotations).renaming(renamed), load(model, device)
         progress = partial(reporter.track, unit="records")
         predictions, references = predict_set(pipeline, source, split, from_words=from_words, progress=progress)

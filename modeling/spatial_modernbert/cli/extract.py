@@ -1,10 +1,10 @@
-from functools import partial
 from typing import Annotated
 
 import typer
 
 from ..exports.formats import Format
-from .console import Device, Model, reporting
+from ..worker import TIMEOUT
+from .console import Device, Model, Timeout, Workers, reporting
 
 FORMAT_HELP = (
     "table (for reading), json, csv, xlsx, html, markdown, overlay (a picture of each page), or a row for each cell "
@@ -36,24 +36,18 @@ def extract(
     password: Annotated[str | None, typer.Option(help="Opens locked PDFs.")] = None,
     model: Model = None,
     device: Device = None,
+    workers: Workers = 1,
+    timeout: Timeout = TIMEOUT,
 ) -> None:
-    """Print or save the fields and tables of documents."""
-    from .. import load
-    from ..batch import extract_files, find_files, write_results
+    """Print or save the fields and tables of documents. The same command resumes a run that has an output."""
+    from ..batch import Reading, find_files
     from ..exports.files import Destination
-    from ..exports.writing import Writer
     from ..inference.reading import parse_pages
+    from ..runs import run_files
 
     with reporting() as reporter:
         parse_pages(pages)
         files = find_files(inputs, reporter.error)
         destination = Destination(output, form or Format.for_output(output), files)
-        options = {
-            "pages": pages,
-            "join": not no_join,
-            "words": words,
-            "password": password,
-            "progress": partial(reporter.track, unit="pages"),
-        }
-        documents = extract_files(load(model, device), reporter.track(files, "files"), reporter.error, **options)
-        write_results(documents, Writer(destination, password, reporter.error))
+        reading = Reading(model, device, {"pages": pages, "join": not no_join, "words": words, "password": password})
+        run_files(files, reading, destination, reporter, workers, timeout)

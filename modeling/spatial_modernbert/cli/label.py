@@ -3,8 +3,7 @@ from typing import Annotated
 
 import typer
 
-from ..exports.terminal_text import harmless
-from .console import Device, Model, reporting
+from .console import Device, Model, echo, reporting
 
 
 def label(
@@ -29,4 +28,4 @@ def label(
                 files, output, reporter.error, model=model, device=device, password=password, track=reporter.track
             )
             counts = f"files labelled: {tally.labelled}, done before: {tally.done_before}; pages in all: {tally.pages}"
-            typer.echo(harmless(f"{output}: {counts}"))
+            echo(f"{output}: {counts}")

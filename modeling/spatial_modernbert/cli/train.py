@@ -7,8 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from ..exports.terminal_text import harmless
-from .console import Renames, parse_renames, reporting
+from .console import Renames, echo, parse_renames, reporting
 
 
 def is_recipe_name(source: str) -> bool:
@@ -67,9 +66,8 @@ def train(
         if is_recipe:
             folder = run.train(recipe.read_recipe(source), output, data, processes)
         else:
-            report = partial(typer.echo, err=True)
             folder = fine_tuning.fine_tune(
-                source, output, processes=processes, report=lambda line: report(harmless(line)), **options
+                source, output, processes=processes, report=partial(echo, err=True), **options
             )
         if not run_folder.process_rank():
             typer.echo(folder)

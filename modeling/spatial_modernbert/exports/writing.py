@@ -14,7 +14,7 @@ from shutil import get_terminal_size
 from ..inference.document import Document
 from ..inference.page import InputError
 from .csv_text import records_to_csv, table_to_csv
-from .files import OVERLAY_MARK, RESULT_MARK, Destination
+from .files import OVERLAY_MARK, RESULT_MARK, Destination, Names
 from .formats import SUFFIXES, Format
 from .html_text import documents_to_html
 from .markdown_text import document_to_markdown
@@ -26,11 +26,14 @@ Original = Callable[[Document], tuple[bytes | None, str | None]]  # the file, un
 
 FILE_WIDTH = 160  # columns, where there is no terminal to fit
 LAYOUTS = {Format.LONG: LONG, Format.DOCUMENTS: DOCUMENTS, Format.ITEMS: ITEMS}
-BATCH_FILES = (Format.DOCUMENTS, Format.ITEMS)  # one file for all, in a folder too
 
 
 def parted(texts: Iterable[str], separator: str) -> Iterator[str]:
     return (separator * bool(index) + text for index, text in enumerate(texts))
+
+
+def document_to_line(document: Document) -> str:
+    return json.dumps(document.to_dict()) + "\n"
 
 
 def documents_to_texts(documents: Iterable[Document], form: Format, width: int = FILE_WIDTH) -> Iterator[str]:
@@ -40,7 +43,7 @@ def documents_to_texts(documents: Iterable[Document], form: Format, width: int =
     if form is Format.CSV:
         return parted((table_to_csv(table) for document in documents for table in document.tables), "\r\n")
     if form is Format.JSON:
-        return (json.dumps(document.to_dict()) + "\n" for document in documents)
+        return map(document_to_line, documents)
     if form is Format.HTML:
         return documents_to_html(documents)
     if form is Format.MARKDOWN:
@@ -48,10 +51,10 @@ def documents_to_texts(documents: Iterable[Document], form: Format, width: int =
     return (document_to_text(document, width) for document in documents if not document.error)
 
 
-def print_documents(documents: Iterable[Document], form: Format) -> None:
+def print_texts(texts: Iterable[str]) -> None:
     if isinstance(sys.stdout, TextIOWrapper):  # a notebook's is not
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")
-    for text in documents_to_texts(documents, form, get_terminal_size().columns if sys.stdout.isatty() else FILE_WIDTH):
+    for text in texts:
         sys.stdout.write(text)
         sys.stdout.flush()
 
@@ -72,19 +75,33 @@ class Writer:
     def write(self, documents: Iterable[Document]) -> list[Path]:
         path = self.destination.path
         if path is None:
-            print_documents(documents, self.form)
-        elif self.destination.is_folder and self.form in BATCH_FILES:
-            self.write_file(documents, path / f"{self.form}{RESULT_MARK}.csv")
-        elif self.destination.is_folder:
-            for document in documents:
-                self.write_into(document, path / f"{self.destination.new_name(document.source)}{RESULT_MARK}")
-        elif self.form is Format.OVERLAY:
-            self.write_overlays_beside(iter(documents), path)
+            width = get_terminal_size().columns if sys.stdout.isatty() else FILE_WIDTH
+            print_texts(documents_to_texts(documents, self.form, width))
+        elif self.destination.has_files_for_each:
+            documents, names = iter(documents), Names(self.destination.taken)
+            first = list(islice(documents, 2))
+            for document in chain(first, documents):
+                self.write_own_files(document, path, names.new(document.source), is_alone=len(first) == 1)
         else:
-            self.write_file(documents, path)
+            self.write_file(documents, path / f"{self.form}{RESULT_MARK}.csv" if self.destination.is_folder else path)
         return self.written
 
-    def write_texts(self, texts: Iterable[str], path: Path) -> None:
+    def write_own_files(self, document: Document, path: Path, name: str, *, is_alone: bool) -> None:
+        """A file that could not be read has taken its name, so that no other gets its earlier result's."""
+        if document.error:
+            return
+        if self.destination.is_folder:
+            self.write_into(document, path / f"{name}{RESULT_MARK}")
+        elif is_alone and len(document.pages) == 1:  # one picture takes the output's name itself
+            self.write_overlays(document, lambda page: path)
+        else:
+            start = path.stem if is_alone else f"{path.stem}-{name}"
+            self.write_overlays(document, lambda page: path.with_stem(f"{start}-page-{page}"))
+
+    def write_texts(self, texts: Iterable[str], path: Path | None) -> None:
+        if path is None:
+            print_texts(texts)
+            return
         with self.destination.whole_file(path) as file:
             if path.suffix.lower() == ".csv":
                 file.write(codecs.BOM_UTF8)  # which Excel needs to read it as UTF-8
@@ -105,9 +122,6 @@ class Writer:
         self.written.append(path)
 
     def write_into(self, document: Document, start: Path) -> None:
-        """A file that could not be read has taken its name, so that no other gets its earlier result's."""
-        if document.error:
-            return
         if self.form is Format.CSV:
             for number, table in enumerate(document.tables, 1):
                 self.write_texts([table_to_csv(table)], Path(f"{start}-{number}.csv"))
@@ -121,17 +135,6 @@ class Writer:
         else:
             ending = "-long.csv" if self.form is Format.LONG else SUFFIXES[self.form][0]
             self.write_file([document], Path(f"{start}{ending}"))
-
-    def write_overlays_beside(self, documents: Iterator[Document], path: Path) -> None:
-        """One picture takes the name itself. Several add their page to it, and in a batch their input's name."""
-        first = list(islice(documents, 2))
-        for document in chain(first, documents):
-            name = f"-{self.destination.new_name(document.source)}" * (len(first) > 1)
-
-            def page_to_path(page: int, name: str = name, is_alone: bool = len(document.pages) == 1) -> Path:
-                return path if is_alone and not name else path.with_stem(f"{path.stem}{name}-page-{page}")
-
-            self.write_overlays(document, page_to_path)
 
     def write_overlays(self, document: Document, page_to_path: Callable[[int], Path]) -> None:
         from PIL.PngImagePlugin import PngInfo
