@@ -270,7 +270,8 @@ def test_a_product_never_displaces_a_much_surer_amount_nor_a_pack_size_the_price
 def test_two_rows_that_are_linked_as_one_item_keep_both_amounts():
     page = record_to_page(rows_to_words([["Rope", "100.00"], ["tarred", ""], ["Chain", "21.00"]]))
     labels = ["description", "amount", "description", "description", "amount"]
-    items = parted_at_amounts([FoundSpan([word], label, 0.9) for word, label in enumerate(labels)], page)
+    parts = [FoundSpan([word], label, 0.9) for word, label in enumerate(labels)]
+    items = parted_at_amounts(parts, page.places[:, 1].tolist())
     assert [[part.words for part in item] for item in items] == [[[0], [1], [2]], [[3], [4]]]
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from itertools import accumulate, pairwise
 from typing import Protocol
 
 import numpy as np
 
 from .cell_features import CAPTION, COLUMN_HEADER, CONTENT, KINDS, PageCells
-from .grid import FAINTEST, FoundTable, best_header_end
+from .grid import FAINTEST, FoundCell, FoundTable, best_header_end, words_of
 from .page import Array, Page
 from .targets import OUTSIDE
 from .unit_notes import is_bare_unit
@@ -26,10 +26,16 @@ class CellScorer(Protocol):
 
 def tables_to_grid(tables: list[FoundTable], words: int) -> Array:
     """As `grid_labels`."""
-    grid = np.full((words, 6), OUTSIDE)
-    for number, table in enumerate(tables):
-        for index, cell in enumerate(table):
-            grid[cell.words] = number, index, cell.rows.start, cell.rows.stop, cell.cols.start, cell.cols.stop
+    grid, cells = np.full((words, 6), OUTSIDE), [cell for table in tables for cell in table]
+    columns = [
+        [number for number, table in enumerate(tables) for _ in table],
+        [index for table in tables for index in range(len(table))],
+        [cell.rows.start for cell in cells],
+        [cell.rows.stop for cell in cells],
+        [cell.cols.start for cell in cells],
+        [cell.cols.stop for cell in cells],
+    ]
+    grid[words_of(cells)] = np.array(columns).T.repeat([len(cell.words) for cell in cells], 0)
     return grid
 
 
@@ -37,11 +43,13 @@ def chances_to_kinds(table: FoundTable, chances: Array) -> Array:
     """`chances` is [cells, KINDS]. The header is whole rows, so its cells decide together where it ends."""
     neutral = chances[:, COLUMN_HEADER] + chances[:, CAPTION] / 2
     end = best_header_end(table, neutral - 0.5)
-    in_header = np.array([cell.rows.start < end for cell in table])
+    tops = np.array([cell.rows.start for cell in table])
+    in_header = tops < end
     heading = np.where(chances[:, CAPTION] > 0.5, CAPTION, COLUMN_HEADER)
     kinds = np.where(in_header, heading, chances.argmax(1))
+    if (in_header | (kinds != COLUMN_HEADER)).all():
+        return kinds
     # In the body a header is a whole row too, and a band across the figures just above it is its top level.
-    tops = np.array([cell.rows.start for cell in table])
     sizes = np.bincount(tops)
     is_headed = np.append(np.bincount(tops, kinds == COLUMN_HEADER) > sizes / 2, False)
     is_band = (sizes[tops] == 1) & np.array([cell.cols.start > 0 for cell in table])
@@ -73,8 +81,11 @@ def scores_to_choices(scores: Array, pairs: Array, places: Array) -> list[dict[i
     chances, of_none = scores_to_chances(scores, pairs, len(places))
     choices: list[dict[int | None, float]] = [{None: chance} for chance in of_none.tolist()]
     likely = chances >= FAINTEST
-    for (child, parent), chance in zip(pairs[likely].tolist(), chances[likely].tolist(), strict=True):
-        choices[child][int(places[parent])] = chance
+    children, parents = pairs[likely].T
+    for child, parent, chance in zip(
+        children.tolist(), places[parents].tolist(), chances[likely].tolist(), strict=True
+    ):
+        choices[child][parent] = chance
     return choices
 
 
@@ -85,27 +96,23 @@ def with_trees(tables: list[FoundTable], scorer: CellScorer, page: Page) -> list
     logits = scorer.kind_logits(cells.ids, cells.groups(), cells.features())
     odds = np.exp(logits - logits.max(1, keepdims=True))
     chances = odds / odds.sum(1, keepdims=True)
-    are_units = np.array([is_bare_unit(text) for text in cells.texts]) & (cells.first > 0) & ~cells.alone
-    chances[are_units] = np.eye(len(KINDS))[COLUMN_HEADER]
-    numbers = np.split(np.lexsort((cells.index, cells.table)), np.cumsum([len(table) for table in tables])[:-1])
-    kinds = np.zeros(len(cells), int)
+    may_be_units = ((cells.first > 0) & ~cells.alone).nonzero()[0].tolist()
+    if units := [cell for cell in may_be_units if is_bare_unit(cells.texts[cell])]:
+        chances[units] = np.eye(len(KINDS))[COLUMN_HEADER]
+    in_order, ends = np.lexsort((cells.index, cells.table)), accumulate(map(len, tables), initial=0)
+    numbers, kinds = [in_order[start:end] for start, end in pairwise(ends)], np.zeros(len(cells), int)
     for table, own in zip(tables, numbers, strict=True):
         kinds[own] = chances_to_kinds(table, chances[own])
     pairs, features = cells.pairs(kinds)
-    scores = scorer.pair_logits(pairs, features).astype(float)
+    scores = scorer.pair_logits(pairs, features).astype(float) if len(pairs) else np.zeros(0)
     parents, sure = scores_to_parents(scores, pairs, len(cells))
+    places = [None if place == OUTSIDE else place for place in np.append(cells.index, OUTSIDE)[parents].tolist()]
     choices = scores_to_choices(scores, pairs, cells.index)
-    return [
-        [
-            replace(
-                cell,
-                kind=KINDS[kinds[number]],
-                parent=None if parents[number] == OUTSIDE else int(cells.index[parents[number]]),
-                confidence=min(cell.confidence, float(sure[number])),
-                kind_chances=dict(zip(KINDS, chances[number].tolist(), strict=True)),
-                parent_chances=choices[number],
-            )
-            for cell, number in zip(table, own.tolist(), strict=True)
-        ]
-        for table, own in zip(tables, numbers, strict=True)
-    ]
+    answers = list(zip(sure.tolist(), kinds.tolist(), places, chances.tolist(), choices, strict=True))
+
+    def answered(cell: FoundCell, number: int) -> FoundCell:
+        sure, kind, parent, of_kinds, of_parents = answers[number]
+        confidence, by_kind = min(cell.confidence, sure), dict(zip(KINDS, of_kinds, strict=True))
+        return FoundCell(cell.words, cell.rows, cell.cols, confidence, KINDS[kind], parent, by_kind, of_parents)
+
+    return [list(map(answered, table, own.tolist())) for table, own in zip(tables, numbers, strict=True)]

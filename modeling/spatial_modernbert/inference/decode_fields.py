@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 import numpy as np
 
-from .decode_links import averager, between_groups, cluster, split_by
+from .clusters import Grouping, cluster
+from .decode_links import among, within_reach
 from .decode_tags import distance
 from .field_targets import COLUMN_ROLE, ITEM_ROLE, KEY_ROLE, OTHER_ROLE, VALUE_ROLE
 from .grid import FoundTable
@@ -22,6 +25,7 @@ ROW_SUMS = ("amount", "debit", "credit")
 LEAST_SPAN_CHANCE, LEAST_KEY_CHANCE = 0.4, 0.4
 FAINT = 0.05  # chance below which a label is not even a second guess
 FARTHEST_PART = 30  # text heights between two parts of a span or line item, or a key and its value
+LINE_REACH = 0.6  # text heights between the tops of parts on one line
 
 
 @dataclass(frozen=True)
@@ -32,8 +36,9 @@ class FoundSpan:
     key: list[int] = field(default_factory=list)
     chances: dict[str, float] = field(default_factory=dict)  # of each label that it might have
 
-    def onto(self, words: Array) -> FoundSpan:
-        return replace(self, words=words[self.words].tolist(), key=words[self.key].tolist())
+    def onto(self, words: list[int]) -> FoundSpan:
+        own, key = ([words[word] for word in part] for part in (self.words, self.key))
+        return FoundSpan(own, self.label, self.confidence, key, self.chances)
 
 
 @dataclass
@@ -43,30 +48,28 @@ class FoundFields:
 
     def extend(self, found: FoundFields, words: Array, owned: Array, layout: Layout) -> None:
         """Add what starts at an `owned` word of a window, whose words are `words` on the page."""
-        ranks = np.argsort(layout.order)
+        ranks, on_page = layout.ranks.tolist(), words.tolist()
 
         def is_owned(spans: list[FoundSpan]) -> bool:
             return owned[min((word for span in spans for word in span.words), key=ranks.__getitem__)]
 
-        self.pairs += [pair.onto(words) for pair in found.pairs if is_owned([pair])]
-        self.items += [[part.onto(words) for part in item] for item in found.items if is_owned(item)]
+        self.pairs += [pair.onto(on_page) for pair in found.pairs if is_owned([pair])]
+        self.items += [[part.onto(on_page) for part in item] for item in found.items if is_owned(item)]
 
 
 def tags_to_classes(chances: Array) -> Array:
     """[words, tags] to [words, 1 + labels], with O first."""
-    return np.hstack([chances[:, :1], chances[:, 1:].reshape(len(chances), -1, len(STEPS)).sum(2)])
+    return np.hstack([chances[:, :1], sum(chances[:, 1 + step :: len(STEPS)] for step in range(len(STEPS)))])
 
 
-def near(chances: Array, boxes: Array, unit: float) -> Array:
-    """That far apart, the model's waves can line up by accident."""
-    far = boxes[:, 1:2] - boxes[:, 3] > FARTHEST_PART * unit
-    return np.where(far | far.T, 0, chances)
+def near(chances: Array, places: Array) -> Array:
+    return within_reach(chances, places[:, 1], places[:, 3], FARTHEST_PART)
 
 
-def role_of(label: str | None, roles: Array) -> int:
+def role_of(label: str | None, roles: list[float]) -> int:
     """The label head and the role head can disagree; a label that only one role can have settles it."""
     if label is None:
-        return int(roles.argmax())
+        return roles.index(max(roles))
     if label in FIELDS_ONLY:
         return VALUE_ROLE
     options = (
@@ -77,59 +80,72 @@ def role_of(label: str | None, roles: Array) -> int:
 
 def spans_to_pairs(spans: list[FoundSpan], roles: Array, keyed: Array) -> list[FoundSpan]:
     """`keyed` is [values, keys] of chances. Only a fine-tune's labels are on keys, or give a value a second key."""
-    keyed = keyed * np.isin(roles, (KEY_ROLE, VALUE_ROLE)) * (1 - np.eye(len(spans), dtype=np.float32))
+    is_key = roles == KEY_ROLE
+    keyed = keyed * (is_key | (roles == VALUE_ROLE))
+    np.fill_diagonal(keyed, 0)
     pairs = []
     for span, role, chances in zip(spans, roles.tolist(), keyed, strict=True):
         is_own = span.label is not None and span.label not in LABELS
         if role == VALUE_ROLE or (role == KEY_ROLE and is_own):
-            chances = chances if is_own else chances * (roles == KEY_ROLE)
-            best, *others = np.argsort(-chances)[: 1 + is_own].tolist()
+            chances = chances if is_own else chances * is_key
+            best, *others = (-chances).argsort(kind="stable")[: 1 + is_own].tolist()
             keys = [best] * bool(chances[best] > LEAST_KEY_CHANCE) + [key for key in others if chances[key] > 0.5]
             pairs += [replace(span, key=spans[key].words) for key in keys] or [span]
     return pairs
 
 
-def parted_at_amounts(parts: list[FoundSpan], page: Page) -> list[list[FoundSpan]]:
+def parted_at_amounts(parts: list[FoundSpan], tops: list[float]) -> list[list[FoundSpan]]:
     """Sure amounts on different lines are different items, however they are linked: one of them would be lost."""
-    tops, reach = [page.boxes[part.words, 1].min() for part in parts], 0.6 * page.text_height
-    lines = np.sort(
-        [top for part, top in zip(parts, tops, strict=True) if part.label in ROW_SUMS and part.confidence > 0.7]
+    lines = sorted(
+        top for part, top in zip(parts, tops, strict=True) if part.label in ROW_SUMS and part.confidence > 0.7
     )
-    starts = lines[1:][np.diff(lines) > reach] - reach
-    return [
-        [parts[index] for index in group] for group in split_by(np.searchsorted(starts, tops), np.arange(len(parts)))
-    ]
+    starts = [lower - LINE_REACH for upper, lower in pairwise(lines) if lower - upper > LINE_REACH]
+    items: list[list[FoundSpan]] = [[] for _ in range(len(starts) + 1)]
+    for part, top in zip(parts, tops, strict=True):
+        items[bisect_left(starts, top)].append(part)
+    return items
+
+
+def groups_to_spans(
+    words: list[list[int]], classes: Array, roles: Array, labels: Sequence[str]
+) -> tuple[list[FoundSpan], Array]:
+    """The spans and their roles. `classes` and `roles` have the mean chances of each group of `words`."""
+    guesses: list[dict[str, float]] = [{} for _ in words]
+    owners, guessed = (classes[:, 1:] > FAINT).nonzero()
+    for owner, label, chance in zip(
+        owners.tolist(), guessed.tolist(), classes[owners, guessed + 1].tolist(), strict=True
+    ):
+        guesses[owner][labels[label]] = chance
+    names = [labels[best - 1] if best else None for best in classes.argmax(1).tolist()]
+    confidences = np.where(classes.argmax(1), classes.max(1), roles.max(1)).tolist()
+    spans = [FoundSpan(*own, chances=chances) for *own, chances in zip(words, names, confidences, guesses, strict=True)]
+    return spans, np.array(list(map(role_of, names, roles.tolist())))
 
 
 def links_to_fields(tags: Array, roles: Array, links: Links, labels: Sequence[str], page: Page) -> FoundFields:
     """`tags` is [words, label tags] and `roles` is [words, ROLES], both of chances."""
-    classes, unit = tags_to_classes(tags), page.text_height
-    in_span = np.maximum(1 - classes[:, 0], 1 - roles[:, OTHER_ROLE]) - roles[:, COLUMN_ROLE] * classes[:, 0]
+    unlabelled = tags[:, 0]
+    in_span = np.maximum(1 - unlabelled, 1 - roles[:, OTHER_ROLE]) - roles[:, COLUMN_ROLE] * unlabelled
     if not len(members := np.flatnonzero((in_span > LEAST_SPAN_CHANCE) & (page.angles % 90 == 0))):
         return FoundFields()
+    members = members[np.lexsort(page.places[members, :2].T)]  # so that the order given decides no tie
+    classes, places = tags_to_classes(tags[members]), page.places[members]
     # A code and a name in one cell are two spans, so words that differ in label hold together less.
-    roots = np.sqrt(classes[members])
-    alike = np.einsum("ik,jk->ij", roots, roots)  # `@` would wake BLAS threads, which then spin on the other cores
-    groups = cluster(near(links("same_span", members) * np.sqrt(alike), page.boxes[members], unit))
-    mean, hulls = averager(groups), group_hulls(page.boxes[members], groups)
-    spans, span_roles = list[FoundSpan](), np.zeros(len(hulls), int)
-    for words, chances, role_chances in zip(
-        split_by(groups, members), mean @ classes[members], mean @ roles[members], strict=True
-    ):
-        best = int(chances.argmax())
-        label = labels[best - 1] if best else None
-        span_roles[len(spans)] = role = role_of(label, role_chances)
-        guesses = {labels[index]: float(chances[index + 1]) for index in np.flatnonzero(chances[1:] > FAINT).tolist()}
-        spans.append(
-            FoundSpan(words.tolist(), label, float(chances[best] if best else role_chances[role]), chances=guesses)
-        )
-    keyed = near(between_groups(links("key_value", members), mean), hulls, unit)
-    found = FoundFields(spans_to_pairs(spans, span_roles, keyed))
-    parts = np.flatnonzero((span_roles == ITEM_ROLE) & [bool(span.label) for span in spans])
-    if len(parts):
-        same_item = between_groups(links("same_item", members), mean)[np.ix_(parts, parts)]
-        items = split_by(cluster(near(same_item, hulls[parts], unit)), parts)
-        found.items = [own for item in items for own in parted_at_amounts([spans[part] for part in item], page)]
+    roots = np.sqrt(classes)
+    same_span = links("same_span", members)
+    same_span *= np.sqrt(alike := roots @ roots.T, out=alike)
+    del alike
+    groups = Grouping(cluster(near(same_span, places)))
+    del same_span
+    hulls = group_hulls(places, groups.groups)
+    spans, span_roles = groups_to_spans(
+        groups.split(members), groups.means(classes), groups.means(roles[members]), labels
+    )
+    found = FoundFields(spans_to_pairs(spans, span_roles, near(groups.between(links("key_value", members)), hulls)))
+    if len(parts := np.flatnonzero((span_roles == ITEM_ROLE) & [bool(span.label) for span in spans])):
+        same_item = near(among(groups.between(links("same_item", members)), parts), hulls[parts])
+        for item in Grouping(cluster(same_item)).split(parts):
+            found.items += parted_at_amounts([spans[part] for part in item], hulls[item, 1].tolist())
     return found
 
 

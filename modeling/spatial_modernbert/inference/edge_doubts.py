@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-import numpy as np
-from scipy.spatial import KDTree
-
 from .grid import FoundTable, words_of
 from .page import Array, Page, centres, hull
 
@@ -16,16 +13,17 @@ LEAST_DOUBT = 0.01
 
 def with_doubts_at_edges(tables: list[FoundTable], in_table: Array, page: Page) -> list[FoundTable]:
     """`in_table` is each word's chance of being in a table."""
-    held = [word for table in tables for word in words_of(table)]
-    left_out, middles = np.setdiff1d(np.flatnonzero(in_table > LEAST_DOUBT), held), centres(page.boxes)
-    reach, marked = REACH * page.text_height, []
-    for table in tables:
-        words, sure = words_of(table), np.array([cell.confidence for cell in table])
-        area = hull(page.boxes[words])
-        near = left_out[((area[:2] - reach < middles[left_out]) & (middles[left_out] < area[2:] + reach)).all(1)]
-        if len(near):
-            owners = np.repeat(np.arange(len(table)), [len(cell.words) for cell in table])
-            np.minimum.at(sure, owners[KDTree(middles[words]).query(middles[near])[1]], 1 - in_table[near])
-            table = [replace(cell, confidence=own) for cell, own in zip(table, sure.tolist(), strict=True)]
-        marked.append(table)
+    held, is_left_out = [words_of(table) for table in tables], in_table > LEAST_DOUBT
+    for words in held:
+        is_left_out[words] = False
+    if not len(left_out := is_left_out.nonzero()[0]):
+        return tables
+    middles, marked = centres(page.places), [list(table) for table in tables]
+    for table, words in zip(marked, held, strict=True):
+        area, (xs, ys) = hull(page.places[words]), middles[words].T
+        owners = [index for index, cell in enumerate(table) for _ in cell.words]
+        near = left_out[((area[:2] - REACH < middles[left_out]) & (middles[left_out] < area[2:] + REACH)).all(1)]
+        for (x, y), sure in zip(middles[near].tolist(), (1 - in_table[near]).tolist(), strict=True):
+            if sure < table[nearest := owners[((xs - x) ** 2 + (ys - y) ** 2).argmin()]].confidence:
+                table[nearest] = replace(table[nearest], confidence=sure)
     return marked

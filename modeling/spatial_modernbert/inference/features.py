@@ -10,7 +10,7 @@ import numpy as np
 from .layout import Layout
 from .looks import N_LOOKS, looks_to_features
 from .page import Array, Page, centres, group_hulls
-from .rules import BLOCK, nearest_walls
+from .rules import nearest_walls
 
 # Places on the page. Words that share one are aligned, or walled in by the same rule.
 ANCHORS = (
@@ -46,27 +46,36 @@ SHAPES = tuple(
     )
 )
 N_TRAITS = len(SHAPES) + 8
+PAIRS_AT_ONCE = 2**14  # few enough to stay in the processor's cache
 
 
 @lru_cache(maxsize=65536)
-def word_shape(word: str) -> tuple[bool, ...]:
-    return (*(bool(shape.search(word)) for shape in SHAPES), word[:1].islower(), word[:1].isupper(), word.isupper())
+def word_shape(word: str) -> bytes:
+    """A byte for each truth value, as bytes are the quickest to gather into an array."""
+    shapes = bytes(len(SHAPES)) if word.isalpha() else bytes([shape.search(word) is not None for shape in SHAPES])
+    return shapes + bytes((word[:1].islower(), word[:1].isupper(), word.isupper()))
 
 
 def phrases_above_and_below(boxes: Array, usable: Array) -> Array:
     """The nearest phrase over and under each phrase that overlaps it sideways: [2, phrases], -1 for none."""
-    nearest, middles = np.empty((2, len(boxes)), int), centres(boxes)[:, 1]
-    for start in range(0, len(boxes), BLOCK):
-        block = slice(start, start + BLOCK)
-        overlap = np.minimum(boxes[block, 2:3], boxes[:, 2]) - np.maximum(boxes[block, :1], boxes[:, 0])
-        offsets = middles - middles[block, None]
-        for side, distances in enumerate((-offsets, offsets)):
-            facing = (overlap > 0) & (distances > 0.5) & usable
-            # On one line, the phrase with the largest overlap wins.
-            nearest[side, block] = np.where(
-                facing.any(1), np.where(facing, distances - overlap / 200, np.inf).argmin(1), -1
-            )
+    left, top, right, bottom = boxes.T
+    middles, reach = (top + bottom) / 2, np.where(usable, right, -np.inf)
+    nearest, rows = np.empty((2, len(boxes)), int), PAIRS_AT_ONCE // len(boxes) + 1
+    for start in range(0, len(boxes), rows):
+        block = slice(start, start + rows)
+        overlap = np.minimum(right[block, None], reach) - np.maximum(left[block, None], left)
+        offsets, facing = middles - middles[block, None], overlap > 0
+        costs = np.abs(offsets) - overlap / 200  # on one line, the phrase with the largest overlap wins
+        for side, ahead in enumerate((facing & (offsets < -0.5), facing & (offsets > 0.5))):
+            best = np.where(ahead, costs, np.inf).argmin(1)
+            nearest[side, block] = np.where(ahead[np.arange(len(best)), best], best, -1)
     return nearest
+
+
+def padded(values: Array, empty: float) -> tuple[Array, Array]:
+    """From a value between each two items, to the one before each item and the one after it."""
+    values = np.concatenate([[empty], values, [empty]])
+    return values[:-1], values[1:]
 
 
 def page_to_features(page: Page, layout: Layout) -> dict[str, Array]:
@@ -78,76 +87,71 @@ def page_to_features(page: Page, layout: Layout) -> dict[str, Array]:
             name: np.zeros((0, size), np.int64 if name == "neighbours" else np.float32)
             for name, size in (sizes | {"looks": N_LOOKS}).items()
         }
-    origin = np.tile(page.boxes[:, :2].min(0), 2)
-    boxes, rules = ((values - origin) / page.text_height for values in (page.boxes[layout.order], page.rules))
-    lines, angles, middles = layout.lines[layout.order], page.angles[layout.order], centres(boxes)
-    sides, floors = nearest_walls(middles, rules, axis=0), nearest_walls(middles, rules, axis=1)
+    order, rules = layout.order, page.measured(page.rules)
+    boxes, lines, angles, runs = (
+        page.places.T.take(order, 1).T,
+        layout.lines[order],
+        page.angles[order],
+        layout.phrases[order],
+    )
+    (x0, y0, x1, y1), middles = boxes.T, centres(boxes)
+    xs, ys = middles.T
+    (wall_left, wall_right), (left_wall_top, _), _ = nearest_walls(middles, rules, axis=0)
+    (wall_top, wall_bottom), floor_starts, floor_ends = nearest_walls(middles, rules, axis=1)
 
     # From here on words are in reading order, and a ruling line ends a phrase as a wide gap does.
-    walled = sides[:-1, 1, 0] < middles[1:, 0]
-    opens = np.append(True, (np.diff(layout.phrases[layout.order]) != 0) | walled)
-    phrase, firsts = np.cumsum(opens) - 1, np.flatnonzero(opens)
-    lasts = np.append(firsts[1:], count) - 1
-    phrase_boxes = group_hulls(boxes, phrase)
-    above, below = phrases_above_and_below(phrase_boxes, angles[firsts] % 90 == 0)[:, phrase]
-    own, line_boxes = phrase_boxes[phrase], group_hulls(boxes, lines)
-    same_line = np.diff(lines) == 0
-    has_left, has_right = np.append(False, same_line), np.append(same_line, False)
-    spaces = np.where(same_line, boxes[1:, 0] - boxes[:-1, 2], np.inf)
-    space_left, space_right = np.append(np.inf, spaces), np.append(spaces, np.inf)
-    line_steps = np.diff(np.bincount(lines, middles[:, 1]) / np.bincount(lines))
-
-    def offsets_to(others: Array) -> Array:
-        shift = phrase_boxes[others] - own
-        offsets = np.column_stack([shift[:, 0], shift[:, 2], centres(shift)])
-        return np.where(others[:, None] >= 0, offsets, np.inf)
+    opens, closes = padded((runs[:-1] != runs[1:]) | (wall_right[:-1] < xs[1:]), True)
+    phrase, firsts, lasts = opens.cumsum() - 1, opens.nonzero()[0], closes.nonzero()[0]
+    first, last, phrase_boxes = firsts[phrase], lasts[phrase], group_hulls(boxes, phrase)
+    above, below = phrases_above_and_below(phrase_boxes, angles[firsts] % 90 == 0).take(phrase, 1)
+    # Left, right, x and y of each phrase, and then of none.
+    marks = np.full((4, len(firsts) + 1), np.inf)
+    marks[:2, :-1], marks[2:, :-1] = phrase_boxes.T[::2], centres(phrase_boxes).T
+    left, right, phrase_x, _ = own = marks.take(phrase, 1)
+    line_left, _, line_right, _ = group_hulls(boxes, lines).T
+    same_line = lines[:-1] == lines[1:]
+    has_left, has_right = padded(same_line, False)
+    space_left, space_right = padded(np.where(same_line, x0[1:] - x1[:-1], np.inf), np.inf)
+    line_ys = np.bincount(lines, ys) / np.bincount(lines)
+    step_up, step_down = padded(line_ys[1:] - line_ys[:-1], np.inf)
 
     gaps = [
-        boxes[:, 2:] - boxes[:, :2],
-        space_left,
-        space_right,
-        own[:, 2] - own[:, 0],
-        (boxes - own)[:, [0, 2]],
-        space_left[firsts[phrase]],
-        space_right[lasts[phrase]],
-        (own - line_boxes[lines])[:, [0, 2]],
-        boxes[:, 2].max() - own[:, 2],
-        np.append(np.inf, line_steps)[lines],
-        np.append(line_steps, np.inf)[lines],
-        np.bincount(lines[firsts])[lines],
-        offsets_to(above),
-        offsets_to(below),
-        sides[:, :, 0] - own[:, [0, 2]],
-        floors[:, :, 0] - boxes[:, [1, 3]],
-        (floors[:, :, 1:] - own[:, None, [0, 2]]).reshape(count, 4),
+        *(x1 - x0, y1 - y0, space_left, space_right),
+        *(right - left, x0 - left, x1 - right, space_left[first], space_right[last]),
+        *(left - line_left[lines], right - line_right[lines], x1.max() - right),
+        *(step_up[lines], step_down[lines], np.bincount(lines[firsts])[lines]),
+        *(marks.take(above, 1) - own),
+        *(marks.take(below, 1) - own),
+        *(wall_left - left, wall_right - right, wall_top - y0, wall_bottom - y1),
+        *(floor_starts[0] - left, floor_ends[0] - right, floor_starts[1] - left, floor_ends[1] - right),
         # Off-centre in a ruled cell, sideways and upwards; and how far its left wall reaches above the word.
-        sides[:, :, 0].mean(1) - centres(own)[:, 0],
-        floors[:, :, 0].mean(1) - middles[:, 1],
-        sides[:, 0, 1] - middles[:, 1],
+        *((wall_left + wall_right) / 2 - phrase_x, (wall_top + wall_bottom) / 2 - ys, left_wall_top - ys),
     ]
     positions = np.arange(count)
-    anchors = [middles, own[:, [0, 2]], centres(own)[:, 0], sides[:, :, 0], floors[:, :, 0], positions]
-    bold = np.zeros(count) if page.bold is None else page.bold[layout.order]
-    shapes = np.array([word_shape(page.words[i]) for i in layout.order.tolist()])
-    traits = [shapes, bold, np.full(count, page.bold is not None), angles != 0, opens, np.append(opens[1:], True)]
-    neighbours = np.column_stack(
-        [
-            np.where(has_left, positions - 1, -1),
-            np.where(has_right, positions + 1, -1),
-            firsts[phrase],
-            lasts[phrase],
-            np.where(has_right[lasts[phrase]], lasts[phrase] + 1, -1),
-            np.where(above >= 0, firsts[above], -1),
-            np.where(above >= 0, lasts[above], -1),
-            np.where(below >= 0, firsts[below], -1),
-        ]
-    )
+    anchors = [xs, ys, left, right, phrase_x, wall_left, wall_right, wall_top, wall_bottom, positions]
+    neighbours = [
+        np.where(has_left, positions - 1, -1),
+        np.where(has_right, positions + 1, -1),
+        first,
+        last,
+        np.where(has_right[last], last + 1, -1),
+        np.where(above >= 0, firsts[above], -1),
+        np.where(above >= 0, lasts[above], -1),
+        np.where(below >= 0, firsts[below], -1),
+    ]
     looks = np.zeros((count, N_LOOKS))
     if page.looks is not None:
-        looks = looks_to_features(page.looks[layout.order], phrase, above, below, middles[:, 1])
-    as_given = np.argsort(layout.order)
-    features = {
-        name: np.column_stack(columns)[as_given].astype(np.float32)
-        for name, columns in (("anchors", anchors), ("gaps", gaps), ("traits", traits), ("looks", [looks]))
+        looks = looks_to_features(page.looks.take(order, 0), phrase, above, below, ys)
+
+    as_given, traits = layout.ranks, np.empty((count, N_TRAITS), np.float32)
+    traits[:, :-5] = np.frombuffer(b"".join(map(word_shape, page.words)), bool).reshape(count, -1)
+    bold = (0, False) if page.bold is None else (page.bold, True)
+    for column, values in enumerate((*bold, page.angles != 0, opens[as_given], closes[as_given]), -5):
+        traits[:, column] = values
+    return {
+        "anchors": np.array(anchors, np.float32).T.take(as_given, 0),
+        "gaps": np.array(gaps, np.float32).T.take(as_given, 0),
+        "traits": traits,
+        "looks": looks.astype(np.float32).take(as_given, 0),
+        "neighbours": np.append(order, -1)[np.array(neighbours).T.take(as_given, 0)],
     }
-    return features | {"neighbours": np.where(neighbours >= 0, layout.order[neighbours], -1)[as_given]}

@@ -3,13 +3,17 @@
 from __future__ import annotations
 
 import unicodedata
+from collections import defaultdict
 from dataclasses import replace
 
+import numpy as np
+
 from .grid import FoundCell, FoundTable, settle_cells
-from .page import Page, centres
+from .page import Page
 
 OPENING, CLOSING = "(", ")%"
 SPACE = 0.5  # text heights; a currency sign this close after a figure is that figure's
+LEVEL = 0.3  # text heights between the middles of words on one line
 
 
 def is_sign(text: str) -> bool:
@@ -20,48 +24,52 @@ def has_no_letters(cell: FoundCell, page: Page) -> bool:
     return not any(character.isalpha() for word in cell.words for character in page.words[word])
 
 
-def find_figure(sign: FoundCell, table: FoundTable, page: Page) -> FoundCell | None:
-    in_row = [cell for cell in table if cell.rows == sign.rows]
+def find_figure(sign: FoundCell, in_row: FoundTable, page: Page) -> FoundCell | None:
     before = next((cell for cell in in_row if cell.cols.stop == sign.cols.start), None)
     after = next((cell for cell in in_row if cell.cols.start == sign.cols.stop), None)
     mark = page.words[sign.words[0]][0]
     if mark in OPENING or before is None:
         return None if mark in CLOSING else after
-    gap = page.boxes[sign.words, 0].min() - page.boxes[before.words, 2].max()
-    closer_after = after and page.boxes[after.words, 0].min() - page.boxes[sign.words, 2].max() < gap
-    trails = has_no_letters(before, page) and not closer_after and (after is None or gap < SPACE * page.text_height)
+    gap = page.places[sign.words, 0].min() - page.places[before.words, 2].max()
+    closer_after = after and page.places[after.words, 0].min() - page.places[sign.words, 2].max() < gap
+    trails = has_no_letters(before, page) and not closer_after and (after is None or gap < SPACE)
     return before if mark in CLOSING or trails else after
 
 
 def with_signs_joined(table: FoundTable, page: Page) -> FoundTable:
     """Only a column of nothing but signs is folded in: under a header such as "Unit", a sign is a value."""
-    plain = [cell for cell in table if len(cell.cols) == 1]
-    filled = {cell.cols for cell in plain if not all(is_sign(page.words[word]) for word in cell.words)}
-    signs = [cell for cell in plain if cell.cols not in filled]
-    if not signs:
+    plain, filled = [cell for cell in table if len(cell.cols) == 1], set()
+    for cell in plain:
+        if cell.cols not in filled and not all(is_sign(page.words[word]) for word in cell.words):
+            filled.add(cell.cols)
+    if not (signs := [cell for cell in plain if cell.cols not in filled]):
         return table
-    others = [cell for cell in table if cell not in signs]
+    others = [cell for cell in table if len(cell.cols) != 1 or cell.cols in filled]
+    rows: dict[range, FoundTable] = defaultdict(list)
+    for cell in others:
+        rows[cell.rows].append(cell)
     # A sign that takes its figure's place is merged with it when the cells settle.
-    moved = [replace(sign, cols=figure.cols) if (figure := find_figure(sign, others, page)) else sign for sign in signs]
+    moved = [replace(sign, cols=(find_figure(sign, rows[sign.rows], page) or sign).cols) for sign in signs]
     return settle_cells(others + moved)
 
 
 def with_stacks_split(table: FoundTable, page: Page) -> FoundTable:
     """Figures one above another that are each level with a different row are cells of those rows, not one cell."""
-    ys, reach = centres(page.boxes)[:, 1].tolist(), 0.3 * page.text_height
-    is_one_line = [
-        max(ys[word] for word in cell.words) - min(ys[word] for word in cell.words) < reach for cell in table
-    ]
-    row_lines = [
-        (ys[cell.words[0]], cell.rows)
-        for cell, one in zip(table, is_one_line, strict=True)
-        if one and len(cell.rows) == 1
-    ]
-    cells = []
-    for cell, one in zip(table, is_one_line, strict=True):
+    ys = ((page.places[:, 1] + page.places[:, 3]) / 2).tolist()
+
+    def is_one_line(cell: FoundCell) -> bool:
+        return max(own := [ys[word] for word in cell.words]) - min(own) < LEVEL
+
+    stacks = [len(cell.words) > 1 and not is_one_line(cell) and has_no_letters(cell, page) for cell in table]
+    if not any(stacks):
+        return table
+    row_lines = [(ys[cell.words[0]], cell.rows) for cell in table if len(cell.rows) == 1 and is_one_line(cell)]
+    line_ys, cells = np.array([y for y, _ in row_lines]), []
+    for cell, is_stack in zip(table, stacks, strict=True):
         parts: dict[range | None, list[int]] = {}
-        for word in cell.words if not one and has_no_letters(cell, page) else ():
-            parts.setdefault(next((rows for y, rows in row_lines if abs(y - ys[word]) < reach), None), []).append(word)
+        for word in cell.words if is_stack else ():
+            level = np.flatnonzero(np.abs(line_ys - ys[word]) < LEVEL)
+            parts.setdefault(row_lines[level[0]][1] if len(level) else None, []).append(word)
         if len(parts) < 2 or None in parts:
             cells.append(cell)
         else:

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 import numpy as np
 
 from .page import Array
-from .targets import close_up_lanes
+from .targets import edges_to_lanes
 
 FAINTEST = 0.001  # the least chance that is kept of an answer that was not chosen
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class FoundCell:
+    """Never changed once made. It is not frozen only because that makes it five times as slow to make."""
+
     words: list[int]
     rows: range
     cols: range
@@ -34,8 +37,6 @@ def words_of(cells: Iterable[FoundCell]) -> list[int]:
 
 def free_extent(cell: FoundCell, taken: dict[tuple[int, int], int]) -> FoundCell | None:
     """The largest part of a cell's extent that is free, as one run of columns over one run of rows."""
-    if not any((row, col) in taken for row in cell.rows for col in cell.cols):
-        return cell
     best: tuple[range, range] = range(0), range(0)
     for top in cell.rows:
         free = set(cell.cols)
@@ -50,25 +51,32 @@ def free_extent(cell: FoundCell, taken: dict[tuple[int, int], int]) -> FoundCell
     return replace(cell, rows=best[0], cols=best[1]) if best[0] else None
 
 
+def closed_up(extents: set[range]) -> dict[range, range]:
+    lanes = edges_to_lanes({extent.start for extent in extents}, {extent.stop for extent in extents})
+    return {extent: range(lanes[extent.start], lanes[extent.stop]) for extent in extents}
+
+
 def settle_cells(cells: Iterable[FoundCell]) -> FoundTable:
-    """A spanning cell gives way to smaller ones, and a cell with no room joins the one there: no word is lost."""
+    """A spanning cell gives way to smaller ones, and a cell with no room joins the one there: no word is lost.
+
+    Cells move, so this comes before they have kinds and parents.
+    """
     settled: list[FoundCell] = []
     taken: dict[tuple[int, int], int] = {}
     for cell in sorted(cells, key=lambda cell: len(cell.rows) * len(cell.cols)):
-        if fitted := free_extent(cell, taken):
-            taken |= {(row, col): len(settled) for row in fitted.rows for col in fitted.cols}
-            settled.append(fitted if fitted is cell else replace(fitted, confidence=min(cell.confidence, 0.5)))
-        else:
-            index = taken[cell.rows.start, cell.cols.start]
-            host = settled[index]
-            settled[index] = replace(
-                host, words=host.words + cell.words, confidence=min(host.confidence, cell.confidence, 0.5)
-            )
-    rows = close_up_lanes([(cell.rows.start, cell.rows.stop) for cell in settled])
-    cols = close_up_lanes([(cell.cols.start, cell.cols.stop) for cell in settled])
-    closed = [
-        replace(cell, rows=range(*row), cols=range(*col)) for cell, row, col in zip(settled, rows, cols, strict=True)
-    ]
+        places = [*product(cell.rows, cell.cols)]
+        if not taken.keys().isdisjoint(places):
+            if not (fitted := free_extent(cell, taken)):
+                host = settled[index := taken[places[0]]]
+                confidence = min(host.confidence, cell.confidence, 0.5)
+                settled[index] = replace(host, words=host.words + cell.words, confidence=confidence)
+                continue
+            cell, places = replace(fitted, confidence=min(cell.confidence, 0.5)), [*product(fitted.rows, fitted.cols)]
+        for place in places:
+            taken[place] = len(settled)
+        settled.append(cell)
+    rows, cols = closed_up({cell.rows for cell in settled}), closed_up({cell.cols for cell in settled})
+    closed = [FoundCell(cell.words, rows[cell.rows], cols[cell.cols], cell.confidence) for cell in settled]
     return sorted(closed, key=lambda cell: (cell.rows.start, cell.cols.start))
 
 
@@ -77,11 +85,12 @@ def best_header_end(cells: FoundTable, support: Array) -> int:
 
     It never ends inside a cell, but for the stub's heading, which may reach down beside a row of units.
     """
-    n_rows = max(cell.rows.stop for cell in cells)
-    totals, crossed = np.bincount([cell.rows.start + 1 for cell in cells], support, n_rows + 1), np.zeros(n_rows, bool)
+    n_rows = max([cell.rows.stop for cell in cells])
+    totals = np.bincount([cell.rows.start + 1 for cell in cells], support, n_rows + 1).cumsum()[:-1]
     for cell in cells:
-        crossed[cell.rows.start + 1 : cell.rows.stop] |= cell.cols.start > 0 or cell.rows.start > 0
-    return int(np.where(crossed, -np.inf, totals.cumsum()[:-1]).argmax())
+        if len(cell.rows) > 1 and (cell.cols.start > 0 or cell.rows.start > 0):
+            totals[cell.rows.start + 1 : cell.rows.stop] = -np.inf
+    return int(totals.argmax())
 
 
 def is_table(cells: FoundTable) -> bool:

@@ -23,10 +23,16 @@ def vectors_to_links(vectors: LinkVectors, biases: Mapping[str, float]) -> Links
     """
 
     def chances(relation: str, members: Array) -> Array:
-        queries, keys = (side[members] for side in vectors(relation))
-        scores = queries @ keys.T
+        queries, keys = vectors(relation)
+        scores = queries.take(members, 0) @ keys.take(members, 0).T
         if relation != DIRECTED:
-            scores = scores + scores.T
-        return 0.5 + 0.5 * np.tanh((scores + biases.get(relation, 0)) / 2)
+            scores += scores.T
+        # In place, and by way of tanh, which is quicker than exp and cannot overflow.
+        scores += biases.get(relation, 0)
+        scores *= 0.5
+        np.tanh(scores, out=scores)
+        scores += 1
+        scores *= 0.5
+        return scores
 
     return chances

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 MAX_WORDS = 12_000  # a page; a report page has about 450, and a dense price list 3,000
+FINENESS = 2**28  # steps in a text height
 
 ITALIC, SHADED, TURN = range(3)  # columns of `Page.looks`. The last is a word's place in the order of drawing
 
@@ -48,7 +49,7 @@ class Page:
     def select(self, indices: Array) -> Page:
         return replace(
             self,
-            words=[self.words[i] for i in indices],
+            words=[self.words[i] for i in np.asarray(indices).tolist()],
             boxes=self.boxes[indices],
             angles=self.angles[indices],
             bold=None if self.bold is None else self.bold[indices],
@@ -89,8 +90,20 @@ class Page:
     def text_height(self) -> float:
         """The unit of all geometry, so that points, pixels and fractions of a page read alike."""
         heights = (self.boxes[:, 3] - self.boxes[:, 1])[self.angles == 0]
-        heights = heights[heights > 1e-9 * self.height]
-        return float(np.median(heights)) if len(heights) else self.height / 80
+        heights = np.sort(heights[heights > 1e-9 * self.height])
+        count = len(heights)
+        return float(heights[(count - 1) // 2] + heights[count // 2]) / 2 if count else self.height / 80
+
+    @cached_property
+    def places(self) -> Array:
+        """The words' boxes, `measured`."""
+        return self.measured(self.boxes)
+
+    def measured(self, boxes: Array) -> Array:
+        """In text heights from the top left of the words. Rounded, or a shift or a change of unit would decide ties."""
+        left, top = self.boxes[:, 0].min(initial=np.inf), self.boxes[:, 1].min(initial=np.inf)
+        steps = np.subtract(boxes, [left, top, left, top], order="F") * (FINENESS / self.text_height)
+        return np.rint(steps) / FINENESS
 
 
 def turned_boxes(boxes: Array, width: float, height: float, quarters: int) -> Array:
@@ -122,14 +135,17 @@ def well_formed(word: str) -> str:
 
 
 def hull(boxes: Array) -> Array:
-    return np.concatenate([boxes[:, :2].min(0), boxes[:, 2:].max(0)])
+    sides = np.ascontiguousarray(boxes.T)  # NumPy is slow along a short last axis
+    return np.concatenate([sides[:2].min(1), sides[2:].max(1)])
 
 
 def group_hulls(boxes: Array, groups: Array) -> Array:
     """The hull of each group's boxes, for group numbers that count from 0 with none left out."""
-    order = np.argsort(groups, kind="stable")
-    starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
-    return np.hstack([np.minimum.reduceat(boxes[order, :2], starts), np.maximum.reduceat(boxes[order, 2:], starts)])
+    hulls = np.full((4, groups.max(initial=-1) + 1), np.inf)
+    hulls[2:] = -np.inf
+    for side, extreme in enumerate((np.minimum, np.minimum, np.maximum, np.maximum)):
+        extreme.at(hulls[side], groups, boxes[:, side])
+    return hulls.T
 
 
 def centres(boxes: Array) -> Array:

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from .document import KeyValue, Span, Table
 from .fields import SUM_FIELDS
 from .finding import Findings
@@ -71,7 +69,7 @@ class PageResult:
 def findings_to_result(
     findings: Findings, labels: Sequence[str], page: Page, upright: Page, layout: Layout
 ) -> PageResult:
-    writer = SpanWriter(page, np.argsort(layout.order))
+    writer = SpanWriter(page, layout.ranks)
     found = [
         pair if writer.is_plausible(pair) else replace(pair, label=None, chances={})
         for pair in sorted(findings.fields.pairs, key=writer.place)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from .cell_captions import governing_captions
 from .document import Cell, Region, Table
 from .grid import FoundTable, best_header_end, words_of
 from .layout import Layout, page_to_layout
-from .page import Array, Page, hull
+from .page import Array, Page, group_hulls, hull
 from .right_to_left import with_phrases_as_read
 from .row_roles import kinds_to_roles
 from .table_titles import tables_to_headings
@@ -20,14 +21,17 @@ from .writing_systems import words_to_text
 
 def rounded(values: Any, page: Page) -> list[Any]:
     """To about a hundred-thousandth of the page, whatever its unit."""
-    return np.round(values, 5 - int(np.ceil(np.log10(max(page.width, page.height, 1e-9))))).tolist()
+    return np.asarray(values).round(5 - math.ceil(math.log10(max(page.width, page.height, 1e-9)))).tolist()
 
 
-def in_reading_order(words: list[int], page: Page, upright: Page, ranks: Array) -> list[int]:
-    if len(words) > 1 and upright.angles[words].all():
-        alone = with_phrases_as_read(page.select(np.array(words)).upright())
-        return [words[index] for index in page_to_layout(alone).order]
-    return sorted(words, key=ranks.__getitem__)
+def in_reading_order(found: FoundTable, page: Page, upright: Page, ranks: list[int]) -> list[list[int]]:
+    """The words of each cell."""
+    ordered = [sorted(cell.words, key=ranks.__getitem__) for cell in found]
+    for words in ordered if upright.angles.any() else ():
+        if len(words) > 1 and upright.angles[words].all():
+            alone = with_phrases_as_read(page.select(np.array(words)).upright())
+            words[:] = [words[index] for index in page_to_layout(alone).order]
+    return ordered
 
 
 def tags_to_roles(found: FoundTable, in_header: Array, n_rows: int) -> list[str | None]:
@@ -36,30 +40,33 @@ def tags_to_roles(found: FoundTable, in_header: Array, n_rows: int) -> list[str 
     return ["header" if row < end else None for row in range(n_rows)]
 
 
-def found_to_table(found: FoundTable, in_header: Array, page: Page, upright: Page, ranks: Array) -> Table:
-    cells, kinds = [], [cell.kind for cell in found]
+def found_to_table(found: FoundTable, in_header: Array, page: Page, upright: Page, ranks: list[int]) -> Table:
+    kinds = [cell.kind for cell in found]
     captions = governing_captions(kinds, [cell.rows for cell in found], [cell.cols for cell in found])
-    for cell, caption in zip(found, captions, strict=True):
-        words = in_reading_order(cell.words, page, upright, ranks)
-        cells.append(
-            Cell(
-                row=cell.rows.start,
-                col=cell.cols.start,
-                row_span=len(cell.rows),
-                col_span=len(cell.cols),
-                kind=cell.kind,
-                parent=cell.parent,
-                caption=caption,
-                text=words_to_text(words, page),
-                page=page.number,
-                bbox=rounded(hull(page.boxes[words]), page),
-                confidence=round(cell.confidence, 3),
-                words=words,
-            )
+    owners = np.arange(len(found)).repeat([len(cell.words) for cell in found])
+    hulls = group_hulls(page.boxes.take(words_of(found), 0), owners)
+    cells = [
+        Cell(
+            row=cell.rows.start,
+            col=cell.cols.start,
+            row_span=len(cell.rows),
+            col_span=len(cell.cols),
+            kind=cell.kind,
+            parent=cell.parent,
+            caption=caption,
+            text=words_to_text(words, page),
+            page=page.number,
+            bbox=box,
+            confidence=round(cell.confidence, 3),
+            words=words,
         )
+        for cell, caption, box, words in zip(
+            found, captions, rounded(hulls, page), in_reading_order(found, page, upright, ranks), strict=True
+        )
+    ]
     n_rows = max(cell.rows.stop for cell in found)
     return Table(
-        regions=[Region(page=page.number, bbox=hull(np.array([cell.bbox for cell in cells])).tolist())],
+        regions=[Region(page=page.number, bbox=rounded(hull(hulls), page))],
         n_rows=n_rows,
         n_cols=max(cell.cols.stop for cell in found),
         confidence=min(cell.confidence for cell in cells),
@@ -72,8 +79,8 @@ def found_to_tables(
     found: list[FoundTable], in_header: Array, page: Page, upright: Page, layout: Layout, titles: Array | None = None
 ) -> list[Table]:
     """In the order of their first words. `titles` is [words, TITLE_TAGS] of chances."""
-    ranks = np.argsort(layout.order)
-    ordered = sorted(found, key=lambda cells: ranks[words_of(cells)].min())
+    ranks = layout.ranks.tolist()
+    ordered = sorted(found, key=lambda cells: min(map(ranks.__getitem__, words_of(cells))))
     tables = [found_to_table(cells, in_header, page, upright, ranks) for cells in ordered]
     for table, heading in zip(tables, tables_to_headings(ordered, titles, upright, layout), strict=True):
         table.title = heading.title

@@ -7,6 +7,7 @@ import numpy as np
 from .page import Array, centres
 
 BLOCK = 512  # rows of an all-pairs comparison at a time, which bounds its memory
+NO_WALL = [np.inf] * 3
 
 
 def rectangles_to_edges(rectangles: Array) -> Array:
@@ -33,39 +34,37 @@ def shading_to_rules(rectangles: Array, reach: float) -> Array:
     return edges.reshape(-1, 4)[~hidden]
 
 
-def join_collinear(segments: Array) -> Array:
-    """Make touching or dashed (position, start, end) segments one, and drop specks. In text heights."""
-    if not len(segments):
-        return segments
-    segments = segments[np.argsort(segments[:, 0])]
-    lanes = np.cumsum(np.diff(segments[:, 0], prepend=-np.inf) > 0.06)
+def join_collinear(positions: Array, starts: Array, ends: Array) -> list[list[float]]:
+    """Make touching or dashed segments one [position, start, end], and drop specks. In text heights."""
+    across = np.sort(positions)
+    lanes = np.searchsorted(across[1:][across[1:] - across[:-1] > 0.06], positions, "right")
+    order = np.lexsort((positions, starts, lanes))
     joined: list[list[float]] = []
-    last_lane = -1
-    order = np.lexsort((segments[:, 1], lanes))
-    for lane, (position, start, end) in zip(lanes[order].tolist(), segments[order].tolist(), strict=True):
-        if lane == last_lane and start <= joined[-1][2] + 0.25 and abs(position - joined[-1][0]) < 0.3:
-            joined[-1][2] = max(joined[-1][2], end)
-        else:
-            joined.append([position, start, end])
+    last, last_lane = [0.0] * 3, -1
+    for lane, position, start, end in zip(
+        *(own[order].tolist() for own in (lanes, positions, starts, ends)), strict=True
+    ):
+        if lane != last_lane or start > last[2] + 0.25 or abs(position - last[0]) >= 0.3:
+            joined.append(last := [position, start, end])
+        elif end > last[2]:
+            last[2] = end
         last_lane = lane
-    result = np.array(joined)
-    return result[result[:, 2] - result[:, 1] > 0.45]
+    return sorted(segment for segment in joined if segment[2] - segment[1] > 0.45)
 
 
 def nearest_walls(points: Array, rules: Array, axis: int) -> Array:
-    """The nearest rule before and after each point along an axis: [points, 2, (position, start, end)], inf for none."""
-    across = 1 - axis
-    lengths = rules[:, 2:] - rules[:, :2]
-    segments = join_collinear(rules[lengths[:, across] > lengths[:, axis]][:, [axis, across, across + 2]])
-    walls = np.full((len(points), 2, 3), np.inf)
-    if not len(segments):
-        return walls
+    """The nearest rule before and after each point along an axis: [(position, start, end), 2, points], inf for none."""
+    across, lengths = 1 - axis, rules[:, 2:] - rules[:, :2]
+    walls = rules[lengths[:, across] > lengths[:, axis]]
+    if not len(walls):
+        return np.full((3, 2, len(points)), np.inf)
+    # The first and the last stand for none.
+    segments = np.array([NO_WALL, *join_collinear(walls[:, axis], walls[:, across], walls[:, across + 2]), NO_WALL]).T
+    positions, starts, ends = segments[..., None]
+    numbers, nearest = np.arange(len(positions), dtype=np.int32)[:, None], np.empty((2, len(points)), int)
     for start in range(0, len(points), BLOCK):
-        block = points[start : start + BLOCK]
-        facing = (segments[:, 1] <= block[:, across, None]) & (block[:, across, None] <= segments[:, 2])
-        offsets = segments[:, 0] - block[:, axis, None]
-        for side, distances in enumerate((-offsets, offsets)):
-            ahead = facing & (distances > 0)
-            nearest = segments[np.where(ahead, distances, np.inf).argmin(1)]
-            walls[start : start + BLOCK, side] = np.where(ahead.any(1, keepdims=True), nearest, np.inf)
-    return walls
+        block = slice(start, start + BLOCK)
+        facing = (starts <= points[block, across]) & (points[block, across] <= ends)
+        nearest[0, block] = ((facing & (positions < points[block, axis])) * numbers).max(0)
+        nearest[1, block] = numbers[-1] - ((facing & (positions > points[block, axis])) * numbers[::-1]).max(0)
+    return segments.take(nearest, 1)

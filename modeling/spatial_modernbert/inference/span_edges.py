@@ -7,8 +7,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import count, pairwise, takewhile
 
-import numpy as np
-
 from .decode_fields import FoundFields, FoundSpan
 from .layout import Layout
 from .page import Array, Page
@@ -26,7 +24,7 @@ DECIMALS = re.compile(r"[.,]\d\d\W?")
 class SpanEdges:
     def __init__(self, found: FoundFields, unlabelled: Array, page: Page, layout: Layout) -> None:
         self.unlabelled = unlabelled
-        self.order, self.ranks = layout.order.tolist(), np.argsort(layout.order)
+        self.order, self.ranks = layout.order.tolist(), layout.ranks
         self.words, self.phrases = [page.words[word] for word in self.order], layout.phrases[layout.order].tolist()
         spans = [*found.pairs, *(part for item in found.items for part in item)]
         self.taken = {int(self.ranks[word]) for span in spans for word in span.words + span.key}

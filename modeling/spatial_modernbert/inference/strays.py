@@ -23,6 +23,8 @@ def is_within(box: Array, area: Array, page: Page) -> bool:
 
 
 def without_strays(table: FoundTable, page: Page) -> FoundTable:
+    if not page.angles.any():
+        return table
     words = np.array(words_of(table))
     level = words[page.angles[words] == 0]
     if len(level) in (0, len(words)):

@@ -51,7 +51,7 @@ def tables_to_headings(tables: list[FoundTable], title_tags: Array | None, page:
     """`title_tags` is [words, TITLE_TAGS] of chances, from a model that has learnt them."""
     if not tables:
         return []
-    boxes, free = page.boxes / page.text_height, np.ones(layout.phrases.max() + 1, bool)
+    boxes, free = page.places, np.ones(layout.phrases.max() + 1, bool)
     hulls, areas = group_hulls(boxes, layout.phrases), np.array([hull(boxes[words_of(table)]) for table in tables])
     free[layout.phrases[[word for table in tables for word in words_of(table)]]] = False
     starts = np.searchsorted(layout.phrases[layout.order], np.arange(len(free) + 1))

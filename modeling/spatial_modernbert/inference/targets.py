@@ -52,20 +52,24 @@ def segments_to_tags(segments: Mapping[int, tuple[Hashable, int]], layout: Layou
     return tags
 
 
-def close_up_lanes(extents: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Renumber (start, end) extents along one axis onto the fewest lanes that keep who overlaps whom.
+def edges_to_lanes(starts: set[int], ends: set[int]) -> dict[int, int]:
+    """For the edges of extents along one axis, their numbers among the fewest lanes that keep who overlaps whom.
 
     A spacer column, or a row that only spanning cells reach, cannot be seen on the page and so cannot be learnt.
     """
-    lanes: list[int] = []
-    starts, ends, opened = {start for start, _ in extents}, {end for _, end in extents}, False
+    lanes, count, opened = {}, 0, False
     for edge in sorted(starts | ends):
         if opened and edge in ends:
-            lanes.append(edge - 1)
-            opened = False
+            count, opened = count + 1, False
+        lanes[edge] = count
         opened |= edge in starts
-    closed = np.searchsorted(lanes, np.array(extents, int).reshape(-1, 2))
-    return [(start, end) for start, end in closed.tolist()]
+    return lanes
+
+
+def close_up_lanes(extents: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Renumber (start, end) extents as `edges_to_lanes` says."""
+    lanes = edges_to_lanes({start for start, _ in extents}, {end for _, end in extents})
+    return [(lanes[start], lanes[end]) for start, end in extents]
 
 
 def checked_words(span: Annotation, count: int, key: str = "words") -> list[int]:

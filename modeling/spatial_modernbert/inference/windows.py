@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
+import scipy  # which loads `optimize` on first use; few pages need it, and it is slow to import
 
 from .grid import FoundCell, FoundTable, settle_cells, words_of
 from .page import Array, Page, centres, hull
@@ -23,11 +23,14 @@ class Window:
     seam: float  # y in its overlap with the window above; from there down, its reading counts
 
     def onto_page(self, tables: list[FoundTable]) -> list[FoundTable]:
-        return [[replace(cell, words=self.words[cell.words].tolist()) for cell in table] for table in tables]
+        if self.words[-1] == len(self.words) - 1:  # the indices are the page's own
+            return tables
+        words = self.words.tolist()
+        return [[replace(cell, words=[words[word] for word in cell.words]) for cell in table] for table in tables]
 
 
 def page_to_windows(page: Page, stretch: float = 1) -> list[Window]:
-    ys, unit = centres(page.boxes)[:, 1], page.text_height * stretch
+    ys, unit = (page.boxes[:, 1] + page.boxes[:, 3]) / 2, page.text_height * stretch
     top, bottom = ys.min(), ys.max()
     if bottom - top <= TALLEST_WHOLE * unit:
         return [Window(np.arange(len(ys)), -np.inf)]
@@ -59,7 +62,7 @@ def match_columns(upper: Array, lower: Array, unit: float) -> tuple[Array, Array
     overlaps = np.minimum(upper[:, None, 2], lower[:, 2]) - np.maximum(upper[:, None, 0], lower[:, 0])
     widths = np.maximum(upper[:, None, 2], lower[:, 2]) - np.minimum(upper[:, None, 0], lower[:, 0])
     likeness = (overlaps + unit).clip(0) / (widths + unit)
-    ours, theirs = linear_sum_assignment(likeness, maximize=True)
+    ours, theirs = scipy.optimize.linear_sum_assignment(likeness, maximize=True)
     matched = likeness[ours, theirs] > 0
     return ours[matched], theirs[matched]
 
