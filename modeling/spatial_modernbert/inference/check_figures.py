@@ -34,7 +34,8 @@ def number(span: Span | None) -> Decimal | None:
         return None
     if isinstance(span.value, Decimal):
         return span.value
-    return ZERO if NIL.fullmatch(fold_glyphs(span.text)) else None
+    text = fold_glyphs(span.text)
+    return ZERO if "-" in text and NIL.fullmatch(text) else None
 
 
 def readings(span: Span | None) -> list[Decimal]:
@@ -49,7 +50,9 @@ def readings(span: Span | None) -> list[Decimal]:
 
 def step(value: Decimal) -> Decimal:
     """One unit of its last printed digit."""
-    return ONE.scaleb(int(value.as_tuple().exponent))
+    if value.same_quantum(CENT):
+        return CENT
+    return ONE if value.same_quantum(ONE) else ONE.scaleb(int(value.as_tuple().exponent))
 
 
 def rounding(result: Decimal, terms: Iterable[Decimal]) -> Decimal:
@@ -63,17 +66,17 @@ def rounding(result: Decimal, terms: Iterable[Decimal]) -> Decimal:
 
 def slip_odds(miss: Decimal, slack: Decimal, total: Decimal) -> float:
     """How much a miss looks like one wrong digit: 0 if not at all, 2 if chance would match it one time in a hundred."""
-    place, unit = ONE.scaleb((abs(miss) + slack).adjusted()), step(total)
+    place = ONE.scaleb((abs(miss) + slack).adjusted())
     rest = abs(miss - round(miss / place) * place)
     if rest >= slack:
         return 0.0
     # Either the digits after it agree, or few of all the figures of that size lie one digit from the total.
     span = max(place, abs(total) / (9 * len(total.as_tuple().digits)))
-    return max(0.1, math.log10(span / (4 * rest + unit)))
+    return max(0.1, math.log10(span / (4 * rest + step(total))))
 
 
 def percentages(text: str) -> list[Decimal]:
-    return [Decimal(digits.replace(",", ".")) for digits in PERCENTAGE.findall(text)]
+    return [Decimal(digits.replace(",", ".")) for digits in PERCENTAGE.findall(text)] if "%" in text else []
 
 
 def position(span: Span) -> tuple[int, float]:

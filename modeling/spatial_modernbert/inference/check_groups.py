@@ -3,38 +3,43 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cache, cached_property, partial
+from itertools import accumulate
+from statistics import multimode
 
 from .check_figures import ZERO, slip_odds, step
-from .check_rows import Row
+from .check_rows import Row, coarseness
 
 # Evidence is counted in digits: 2 means that chance would do as well one time in a hundred.
 LEAST_EVIDENCE, LEAST_UNMARKED = 1.3, 2.5  # for a row that is marked as a total or a parent, and for any other
 REACH = 60  # rows before the last total that a further one may take in
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class ColumnSum:
     miss: Decimal  # the total less the sum of its terms
     slack: Decimal
     size: Decimal  # of the total or its largest term
     terms: int  # that are not zero
+    holds: bool
 
     @property
-    def holds(self) -> bool:
-        return abs(self.miss) < self.slack
+    def is_held(self) -> bool:
+        """A lone term only repeats itself."""
+        return self.holds and self.terms > 1
 
     @property
     def evidence(self) -> float:
-        """That the row is meant to be this sum. A lone term only repeats itself."""
-        if self.terms < 2 or not self.holds:
+        """That the row is meant to be this sum."""
+        if not self.is_held:
             return 0.0
         return max(0.0, math.log10(self.size / (2 * abs(self.miss) + self.slack)))
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Group:
     total: Row
     terms: Sequence[Row]
@@ -52,42 +57,77 @@ class Group:
         return slip_odds(self.sums[col].miss, self.sums[col].slack, self.total.values[col] or ZERO)
 
     @property
-    def merit(self) -> tuple[int, float, float]:
-        return sum(own.holds for own in self.sums.values()), self.evidence, self.slip_evidence
-
-    @property
     def held(self) -> list[int]:
-        return [col for col, own in self.sums.items() if own.holds and own.terms > 1]
+        return [col for col, own in self.sums.items() if own.is_held]
 
     @property
     def missed(self) -> list[int]:
         return [col for col, own in self.sums.items() if not own.holds]
 
 
-def runs_to_groups(total: Row, rows: Sequence[Row], units: Mapping[int, Decimal]) -> Iterator[tuple[int, Group]]:
-    """The total against the first two rows, the first three, and so on: the count, and a group without its terms."""
-    targets = {col: value for col, value in total.values.items() if value is not None}
-    states = {col: (ZERO, abs(value), 0) for col, value in targets.items()}
-    halves = {col: step(value) * units[col] / 2 for col, value in targets.items()}
-    for count, row in enumerate(rows, 1):
-        for col in row.values.keys() & states.keys():
-            if (value := row.values[col]) is None:  # withheld, or not applicable
-                del states[col]
-            else:
-                added, size, terms = states[col]
-                states[col] = added + value, max(size, abs(value)), terms + bool(value)
-        if count > 1:
-            sums = {
-                col: ColumnSum(targets[col] - added, (count + 1) * halves[col], size, terms)
-                for col, (added, size, terms) in states.items()
-            }
-            yield count, Group(total, (), sums)
+class RunningSums:
+    """One column of the first row, the first two, and so on, against a total."""
+
+    def __init__(self, total: Decimal, values: Sequence[Decimal | None], unit: Decimal) -> None:
+        self.total, self.half, self.values = total, step(total) * unit / 2, list[Decimal]()
+        for value in values:
+            if value is None:  # withheld, or not applicable
+                break
+            self.values.append(value)
+        self.misses = [total - added for added in accumulate(self.values, initial=ZERO)]  # by the number of rows
+        self.holding = [count for count, miss in enumerate(self.misses) if abs(miss) < (count + 1) * self.half]
+
+    @cached_property
+    def sizes(self) -> list[Decimal]:
+        return [*accumulate(map(abs, self.values), max, initial=abs(self.total))]
+
+    @cached_property
+    def terms(self) -> list[int]:
+        return [*accumulate(map(bool, self.values), initial=0)]
+
+    def slack(self, count: int) -> Decimal:
+        return (count + 1) * self.half
+
+    def sum_of(self, count: int) -> ColumnSum:
+        miss, slack = self.misses[count], self.slack(count)
+        return ColumnSum(miss, slack, self.sizes[count], self.terms[count], abs(miss) < slack)
+
+    def slip_odds(self, count: int) -> float:
+        """Of a sum of several terms that misses."""
+        if count >= len(self.misses) or self.terms[count] < 2 or abs(self.misses[count]) < self.slack(count):
+            return 0.0
+        return slip_odds(self.misses[count], self.slack(count), self.total)
 
 
-def best_group(total: Row, rows: Sequence[Row], units: Mapping[int, Decimal]) -> Group | None:
-    """`rows` run away from the total, up or down. The shortest of equally good runs wins."""
-    count, group = max(runs_to_groups(total, rows, units), key=lambda run: run[1].merit, default=(0, None))
-    return group and Group(total, rows[:count], group.sums)
+def best_group(total: Row, rows: Sequence[Row], unit_of: Callable[[int], Decimal], may_miss: bool) -> Group | None:
+    """`rows` run away from the total, up or down. Unless it `may_miss` in every column, one must hold.
+
+    The run that holds in most columns wins, then that with most evidence, then the likeliest slip, then the shortest.
+    """
+    if len(rows) < 2:
+        return None
+    columns = {
+        col: RunningSums(value, [row.values.get(col, ZERO) for row in rows], unit_of(col))
+        for col, value in total.values.items()
+        if value is not None
+    }
+
+    def sums_of(count: int) -> dict[int, ColumnSum]:
+        return {col: own.sum_of(count) for col, own in columns.items() if count < len(own.misses)}
+
+    counts: Sequence[int] = range(2, len(rows) + 1)
+    if holding := [count for own in columns.values() for count in own.holding if count > 1]:
+        counts = sorted(multimode(holding))
+        if len(counts) > 1:
+            evidence = {count: Group(total, (), sums_of(count)).evidence for count in counts}
+            most = max(evidence.values())
+            counts = [count for count in counts if evidence[count] == most]
+    elif not may_miss:
+        return None
+    best = counts[0]
+    if len(counts) > 1:
+        best = max(counts, key=lambda count: max((own.slip_odds(count) for own in columns.values()), default=0.0))
+    return Group(total, rows[:best], sums_of(best))
 
 
 def is_proven(group: Group | None, least: float) -> bool:
@@ -97,8 +137,9 @@ def is_proven(group: Group | None, least: float) -> bool:
 class GroupFinder:
     """Goes down the rows with a stack of those that no total has taken yet, so that nested totals count once."""
 
-    def __init__(self, rows: Sequence[Row], units: Mapping[int, Decimal]) -> None:
-        self.units, self.has_labels = units, 2 * sum(bool(row.label) for row in rows) > len(rows)
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.unit_of = cache(partial(coarseness, rows))
+        self.has_labels = 2 * sum(bool(row.label) for row in rows) > len(rows)
         self.proven: list[Group] = []
         self.unproven: list[Group] = []  # marked totals, with the rows that they seem to close
         self.stack: list[Row] = []
@@ -111,7 +152,8 @@ class GroupFinder:
             self.parents.append(row)
         self.close_parents(None)
         for total in self.leading[:REACH]:
-            self.accept(best_group(total, [row for row in self.stack if row.index > total.index], units))
+            below = [row for row in self.stack if row.index > total.index]
+            self.accept(best_group(total, below, self.unit_of, may_miss=False))
 
     def accept(self, group: Group | None, least: float = LEAST_EVIDENCE) -> bool:
         if group and is_proven(group, least):
@@ -125,7 +167,8 @@ class GroupFinder:
             row, children = self.parents.pop(), []
             while row.has_figures and self.stack and self.stack[-1].index > row.index:
                 children.append(self.stack.pop())
-            self.accept(best_group(row, children[::-1], self.units), LEAST_UNMARKED)
+            if children:
+                self.accept(best_group(row, children[::-1], self.unit_of, may_miss=False), LEAST_UNMARKED)
             self.run = max(0, self.run - len(children))
 
     def add(self, row: Row, is_last: bool) -> None:
@@ -143,7 +186,7 @@ class GroupFinder:
             row.is_total or (row.may_be_total and (row.label or self.has_labels)) or (is_last and not row.is_line_item)
         ):
             reach = len(self.stack) if is_last else self.run + REACH if row.is_total else REACH // 4
-            group = best_group(row, self.stack[: -reach - 1 : -1], self.units)
+            group = best_group(row, self.stack[: -reach - 1 : -1], self.unit_of, may_miss=row.is_total)
             if self.accept(group, LEAST_EVIDENCE if row.is_total else LEAST_UNMARKED):
                 assert group
                 del self.stack[-len(group.terms) :]

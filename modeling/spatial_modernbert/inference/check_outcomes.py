@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from .document import Cell, Document, KeyValue, Span
 
+PAGE_STEP = 1_000_003  # more than a page has words; a number for each word takes less room than a pair
 
-@dataclass(frozen=True)
+
+@dataclass(slots=True)
 class Outcome:
     """One use of a rule. `spans` are the figures that it confirms, or those that a user should look at."""
 
@@ -22,7 +25,10 @@ class Outcome:
 
 def anchors(span: Span) -> list[Hashable]:
     """What two spans of the same print have in common. Without word indices, only equal boxes match."""
-    return [(span.page, word) for word in span.words] if span.words else [(span.page, *span.bbox)]
+    if not (words := span.words):
+        return [(span.page, *span.bbox)]
+    start = span.page * PAGE_STEP
+    return [start + words[0]] if len(words) == 1 else [start + word for word in words]
 
 
 class Places:
@@ -30,16 +36,6 @@ class Places:
 
     def __init__(self, document: Document) -> None:
         self.tables = document.tables
-        self.cells: dict[Hashable, tuple[int, int]] = {}
-        self.rows: dict[tuple[int, int], list[Cell]] = {}
-        for number, table in enumerate(document.tables):
-            for index, cell in enumerate(table.cells):
-                self.rows.setdefault((number, cell.row), []).append(cell)
-                for anchor in anchors(cell):
-                    self.cells[anchor] = number, index
-        self.rows_on: dict[int, list[list[Cell]]] = {}
-        for row in self.rows.values():
-            self.rows_on.setdefault(row[0].page, []).append(row)
         self.items = {
             anchor: index
             for index, item in enumerate(document.line_items)
@@ -49,10 +45,36 @@ class Places:
         self.labels = {anchor: pair.label for pair in document.key_values if pair.label for anchor in anchors(pair)}
         self.names = [table.column_names() for table in document.tables]
 
+    @cached_property
+    def cells(self) -> dict[Hashable, tuple[int, int]]:
+        cells = {}
+        for number, table in enumerate(self.tables):
+            for index, cell in enumerate(table.cells):
+                for anchor in anchors(cell):
+                    cells[anchor] = number, index
+        return cells
+
+    @cached_property
+    def rows(self) -> dict[tuple[int, int], list[Cell]]:
+        rows: dict[tuple[int, int], list[Cell]] = {}
+        for number, table in enumerate(self.tables):
+            for cell in table.cells:
+                rows.setdefault((number, cell.row), []).append(cell)
+        return rows
+
+    @cached_property
+    def rows_on(self) -> dict[int, list[list[Cell]]]:
+        pages: dict[int, list[list[Cell]]] = {}
+        for row in self.rows.values():
+            pages.setdefault(row[0].page, []).append(row)
+        return pages
+
     def cell_of(self, span: Span) -> tuple[int, Cell] | None:
         """The index of its table, and its cell."""
-        place = next((self.cells[anchor] for anchor in anchors(span) if anchor in self.cells), None)
-        return place and (place[0], self.tables[place[0]].cells[place[1]])
+        for anchor in anchors(span):
+            if place := self.cells.get(anchor):
+                return place[0], self.tables[place[0]].cells[place[1]]
+        return None
 
     def table_of(self, span: Span) -> int | None:
         return home[0] if (home := self.cell_of(span)) else None
@@ -70,11 +92,11 @@ class Places:
         return " ".join(cell.text for cell in self.row_of(span) if cell.value_type == "text")
 
     def is_in_item(self, span: Span) -> bool:
-        return any(anchor in self.items for anchor in anchors(span))
+        return bool(self.items) and not self.items.keys().isdisjoint(anchors(span))
 
     def label_of(self, span: Span) -> str | None:
         """The field's label, if a pair is printed there."""
-        return next((self.labels[anchor] for anchor in anchors(span) if anchor in self.labels), None)
+        return next(filter(None, map(self.labels.get, anchors(span))), None)
 
     def entry(self, outcome: Outcome) -> dict[str, Any]:
         marks = [anchor for span in outcome.spans for anchor in anchors(span)]

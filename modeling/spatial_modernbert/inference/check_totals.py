@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Sequence
 
 from .check_figures import SLIP, ZERO, rounding, shown
 from .check_groups import Group, GroupFinder
 from .check_outcomes import Outcome, Places
-from .check_rows import NOT_ADDITIVE, Row, coarseness, figure_columns, table_to_rows
+from .check_rows import NOT_ADDITIVE, Row, figure_columns, table_to_rows
 from .document import Table
+from .plain_text import DIGIT
 
 RULE = "child rows add up to their total"
+LEAST_ROWS = 3  # two terms and their total
 CLEAR_SLIP = 1.0  # the `slip_odds` that prove a fault where other columns add up
 
 
@@ -59,15 +60,15 @@ def failure(group: Group, col: int, blamed: Sequence[Row]) -> Outcome:
     return Outcome(RULE, False, [row.cells[col] for row in blamed if col in row.cells], message)
 
 
-def check_column(finder: GroupFinder, columns: Sequence[int], col: int, kinds: Sequence[str]) -> list[Outcome]:
-    groups = [group for group in (*finder.proven, *finder.unproven) if col in group.sums]
-    held = [group for group in groups if col in group.held]
+def check_column(found: Sequence[Group], columns: Sequence[int], col: int, kinds: Sequence[str]) -> list[Outcome]:
+    groups = [group for group in found if col in group.sums]
+    held = [group for group in groups if group.sums[col].is_held]
     faults = [group for group in groups if not group.sums[col].holds and is_fault(group, col, len(held), kinds)]
-    confirmed = {group.total for group in held} | {row for group in held for row in group.terms}
     outcomes = [
         Outcome(RULE, True, [group.total.cells[col]], f"{len(group.terms)} rows come to {group.total.cells[col].text}.")
         for group in held
     ]
+    confirmed = {row for group in held for row in (group.total, *group.terms)} if faults else set()
     # A wrong subtotal misses its own terms, and makes the total that it is part of miss by as much.
     above = {row: group for group in faults for row in group.terms}
     told: set[Row] = set()
@@ -85,15 +86,17 @@ def check_column(finder: GroupFinder, columns: Sequence[int], col: int, kinds: S
     return outcomes
 
 
-def check_totals(table: Table, places: Places, sums: Collection[object]) -> list[Outcome]:
-    """`sums` are the values of a bill's subtotals and totals, which have rules that know of taxes and charges."""
-    columns = figure_columns(table)
+def check_totals(table: Table, names: Sequence[str], places: Places, sums: Collection[object]) -> list[Outcome]:
+    """`names` are those of the columns. `sums` are a bill's subtotals and totals, whose own rules know of taxes."""
+    columns = figure_columns(table, names) if table.n_rows >= LEAST_ROWS else []
     rows = table_to_rows(table, columns, places) if columns else []
-    if len(rows) < 3:
+    if len(rows) < LEAST_ROWS:
         return []
-    finder = GroupFinder(rows, {col: coarseness(rows, col) for col in columns})
-    for group in (*finder.proven, *finder.unproven):
+    finder = GroupFinder(rows)
+    if not (groups := [*finder.proven, *finder.unproven]):
+        return []
+    for group in groups:
         for col in [col for col in group.sums if group.total.values[col] in sums]:
             del group.sums[col]
-    kinds = [re.sub(r"\d", "", name) for name in table.column_names()]
-    return [outcome for col in columns for outcome in check_column(finder, columns, col, kinds)]
+    kinds = [DIGIT.sub("", name) for name in names]
+    return [outcome for col in columns for outcome in check_column(groups, columns, col, kinds)]

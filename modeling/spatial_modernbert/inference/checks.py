@@ -22,6 +22,8 @@ ARITHMETIC = Context(prec=200)  # exact for the longest figures that are read, w
 
 
 def check_bill(bill: Bill, places: Places) -> list[Outcome]:
+    if not bill.items and bill.fields.keys().isdisjoint(SUMS):
+        return []
     figures = loose_figures(bill, places)
     lines = items_to_lines(bill.items, places, figures)
     is_open = any(len(readings(span)) > 1 for span in (*figures, *(line.item["amount"] for line in lines)))
@@ -39,8 +41,8 @@ def check_tables(document: Document, places: Places, others: Sequence[Outcome]) 
     told = {mark for outcome in others if not outcome.passed for span in outcome.spans for mark in anchors(span)}
     return [
         outcome
-        for table in document.tables
-        for outcome in check_totals(table, places, sums)
+        for table, names in zip(document.tables, places.names, strict=True)
+        for outcome in check_totals(table, names, places, sums)
         if outcome.passed or all(told.isdisjoint(anchors(span)) for span in outcome.spans)
     ]
 

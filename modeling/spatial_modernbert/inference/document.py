@@ -14,8 +14,9 @@ from .headers import Outline
 FORMAT_VERSION = 1
 UNNAMED = "the input"
 SUM_ROLES = ("total", "carried")  # of rows that repeat the figures of others
-# Left out of the JSON where null.
-OPTIONAL_KEYS = frozenset(["words", "key_words", "boxes", "angles", "bold", "looks", "rules", "level", "merged"])
+# Of pages and regions: left out of the JSON where null, as a span's word indices are.
+OPTIONAL_KEYS = frozenset(["words", "boxes", "angles", "bold", "looks", "rules", "level", "merged"])
+SCALARS = (str, int, float)
 
 
 @dataclass(kw_only=True)
@@ -88,11 +89,12 @@ class Table(Record):
 
     def column_names(self) -> list[str]:
         """All that is printed over each column in the header rows, from the top down, as one text."""
-        headers = [cell for cell in self.cells if cell.row < self.header_rows]
-        return [
-            " ".join(cell.text for cell in headers if cell.col <= col < cell.col + cell.col_span)
-            for col in range(self.n_cols)
-        ]
+        header_rows, texts = self.header_rows, [list[str]() for _ in range(self.n_cols)]
+        for cell in self.cells:
+            if cell.row < header_rows:
+                for own in texts[cell.col : cell.col + cell.col_span]:
+                    own.append(cell.text)
+        return [*map(" ".join, texts)]
 
     def column_paths(self) -> list[tuple[str, ...]]:
         """The headers of each column, outermost first."""
@@ -183,16 +185,37 @@ class Document(Record):
 
 def to_plain(value: Any) -> Any:
     """JSON's types only."""
-    if value is None or isinstance(value, str | int | float):
+    if value is None or isinstance(value, SCALARS):
         return value
+    if isinstance(value, Span):
+        return span_to_plain(value)
     if isinstance(value, Decimal):
         return f"{value:f}"
     if isinstance(value, date):
         return value.isoformat()
-    if isinstance(value, list | tuple):
-        return [to_plain(item) for item in value]
+    if isinstance(value, (list, tuple)):
+        return [item if isinstance(item, SCALARS) else to_plain(item) for item in value]
     if isinstance(value, dict):
         return {key: to_plain(item) for key, item in value.items()}
     plain = {key: to_plain(item) for key, item in vars(value).items() if item is not None or key not in OPTIONAL_KEYS}
+    return with_added_keys(plain)
+
+
+def span_to_plain(span: Span) -> dict[str, Any]:
+    """Nearly all of a Document is spans, so only those keys are looked at that may hold more than a scalar."""
+    plain = vars(span).copy()  # the copies share one table of keys, which halves their size
+    plain["value"], plain["bbox"] = to_plain(span.value), list(span.bbox)
+    if span.words is None:
+        del plain["words"]
+    else:
+        plain["words"] = list(span.words)
+    if isinstance(span, KeyValue):
+        plain["key_bbox"], plain["key_words"] = to_plain(span.key_bbox), to_plain(span.key_words)
+        if span.key_words is None:
+            del plain["key_words"]
+    return with_added_keys(plain)
+
+
+def with_added_keys(plain: dict[str, Any]) -> dict[str, Any]:
     added = plain.pop("added_keys")
-    return plain | added if added else plain
+    return plain | to_plain(added) if added else plain

@@ -18,12 +18,14 @@ from .value_numbers import text_to_figure
 from .values import DATE_LABELS, NUMBER_LABELS, Evidence, fill_values
 
 OTHER = "other"
+OUR_LABELS = frozenset(LABELS)  # a fine-tune may bring others
 OPENING_PAGES = 3  # an invoice may follow a cover letter
 SUM_FIELDS = ("subtotal", "tax_amount", "total_amount")
 ADDING_UP = 0.5  # log odds that sums which add up have over sums which do not
 REPEATED, FIRST = 0.05, 0.4  # likewise
 PARTY_FIELDS = [("vendor_name", "customer_name"), ("vendor_tax_id", "customer_tax_id")]
 PARTICULARS = {*NUMBER_LABELS, *DATE_LABELS, "invoice_number", "po_number", "account_number", "iban"}
+NOT_WORD = re.compile(r"\W+")
 ROUNDING = Decimal("0.01")
 
 
@@ -41,10 +43,10 @@ def choose_type(pages: Sequence[Mapping[str, float]], *, has_number_and_total: b
 
 def drop_business_labels(document: Document) -> None:
     """A report's "Total" is no invoice's. Labels that a fine-tune brought are kept."""
-    document.line_items = [item for item in document.line_items if not item.keys() <= {*LABELS}]
+    document.line_items = [item for item in document.line_items if not item.keys() <= OUR_LABELS]
     merged = (region.merged or () for table in document.tables for region in table.regions)
     for span in chain(document.key_values, *(table.cells for table in document.tables), *merged):
-        span.label = None if span.label in LABELS else span.label
+        span.label = None if span.label in OUR_LABELS else span.label
     for table in document.tables * (not document.line_items):
         roles = zip(table.row_roles, kinds_to_roles(table.cells, table.n_rows), strict=True)
         table.row_roles = [role if role in ("header", "carried") else plain for role, plain in roles]
@@ -59,13 +61,14 @@ def drop_compared_years(document: Document) -> None:
     document.line_items = [
         item
         for item in document.line_items
-        if not item.keys() <= {*LABELS}
+        if not compared
+        or not item.keys() <= OUR_LABELS
         or compared.isdisjoint((span.page, word) for span in item.values() for word in span.words or ())
     ]
 
 
 def identity(pair: KeyValue) -> object:
-    return re.sub(r"\W", "", pair.text).casefold() if pair.value is None or isinstance(pair.value, str) else pair.value
+    return NOT_WORD.sub("", pair.text).casefold() if pair.value is None or isinstance(pair.value, str) else pair.value
 
 
 def rank_values(pairs: Sequence[KeyValue]) -> list[tuple[KeyValue, float]]:

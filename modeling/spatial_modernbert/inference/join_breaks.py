@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 
 from .join_carried import carried_rows, figures_of, sum_of
 from .join_context import Chain, Surroundings
 from .join_edges import lower_from_lines, with_rows_gained, without_continued_rows
 from .join_headers import under_same_header
-from .join_lines import (
-    is_total,
-)
-from .join_parts import Part, Row, Sheet
+from .join_lines import is_total
+from .join_parts import Part, Row, Sheet, words_of
 from .join_strays import with_tail_peeled
-from .join_words import CARRIED, TEXT, TOTAL, plain, unsigned_digits
+from .join_words import CARRIED, TEXT, TOTAL, unsigned_digits
+from .plain_text import plain
 
 CLOSING_LABELS = ("total_amount", "amount_due", "closing_balance")
 
@@ -75,24 +74,23 @@ def ends_in_total(chain: Chain, rows: Sequence[Row]) -> bool:
 
 def has_closing_sum(sheet: Sheet, upper: Part, foot: Sequence[Row], around: Surroundings) -> bool:
     """In the table's last rows or under it. One that the next page repeats is part of a form, as on a payment slip."""
-    start = sheet.extent(upper.rows[-3:])[0]
-    carried = {word for row in foot for placed in row.cells for word in placed.cell.words or ()}
+    pairs = [pair for pair in sheet.result.pairs if pair.label in CLOSING_LABELS and pair.confidence > 0.5]
     return any(
-        pair.label in CLOSING_LABELS
-        and pair.key
+        pair.key
         and not CARRIED.fullmatch(plain(pair.key))
-        and pair.confidence > 0.5
         and pair.words
-        and sheet.boxes[pair.words[0]][1] >= start
-        and carried.isdisjoint(pair.words)
+        and sheet.top(pair.words[0]) >= sheet.top_of(upper.rows[-3:])
+        and all(words_of(row.cells).isdisjoint(pair.words) for row in foot)
         and not around.is_on_next_page(pair.text)
-        for pair in sheet.result.pairs
+        for pair in pairs
     )
 
 
 def has_same_rows(upper: Part, lower: Part) -> bool:
     """A copy of the table, or the same list of rows for another year, branch or person."""
-    if [row.text for row in upper.body] == [row.text for row in lower.body]:
+    if len(upper.body) == len(lower.body) and all(
+        a.text == b.text for a, b in zip(upper.body, lower.body, strict=True)
+    ):
         return True
     stubs = [[row.cells[0].cell.text for row in part.body if row.cells] for part in (upper, lower)]
     is_named = upper.lanes[0].sort == TEXT and not any(row.is_line_item for row in upper.body)
@@ -110,9 +108,9 @@ def differs_in_units(upper: Part, lower: Part) -> bool:
 
 def link(chain: Chain, sheet: Sheet, lower: Part | None, *, over_pages: bool = False) -> Link | None:
     """`lower` is a table of the sheet, or None to look for rows among its lines. `over_pages` of text, if any."""
-    before, upper = chain.sheet, without_continued_rows(chain.parts[-1])
+    upper = without_continued_rows(chain.parts[-1])
     if len(chain.parts) == 1 and not upper.header and len(upper.body) == 1 and upper.body[0].is_wordy:
-        upper = replace(upper, header=upper.body, body=[]).measured()  # the break fell just under the header
+        upper = upper.with_rows(header=upper.body, body=[])  # the break fell just under the header
     if lower is None and not (lower := lower_from_lines(chain, sheet, Surroundings(chain, sheet, None))):
         return None
     lower = with_tail_peeled(without_continued_rows(lower), chain.header, sheet)
@@ -120,10 +118,17 @@ def link(chain: Chain, sheet: Sheet, lower: Part | None, *, over_pages: bool = F
         return None
     if not (lower := under_same_header(lower, upper, chain.header or upper.header, chain.words_beside_header)):
         return None
-    around = Surroundings(chain, sheet, lower)
-    if around.is_another_document() or around.skips_a_page() or has_same_rows(upper, lower):
+    if has_same_rows(upper, lower):
         return None
-    upper, lower = with_rows_gained(upper, lower, around)
+    around = Surroundings(chain, sheet, lower)
+    found = link_rows(*with_rows_gained(upper, lower, around), around, over_pages)
+    # Last, as these read all the text of both pages.
+    return found if found and not (around.is_another_document() or around.skips_a_page()) else None
+
+
+def link_rows(upper: Part, lower: Part, around: Surroundings, over_pages: bool) -> Link | None:
+    """For two parts that have the same columns."""
+    chain, before = around.chain, around.chain.sheet
     running_sum = chain.earlier_sum + sum_of(upper)
     foot, head = carried_rows(upper, lower, running_sum)
     rows = [row for row in upper.body if row not in foot]
@@ -136,7 +141,11 @@ def link(chain: Chain, sheet: Sheet, lower: Part | None, *, over_pages: bool = F
         return Link(upper, lower, foot, head) if is_carried or not around.has_numbered_title() else None
     if over_pages or differs_in_units(chain.parts[0], lower):
         return None
-    is_announced = around.upper_says_continued() or around.lower_says_continued() or bool(foot or head)
-    if around.has_own_title() or (not is_announced and (ends_in_total(chain, rows) or around.has_prose())):
+    if around.has_own_title():
         return None
-    return Link(upper, lower, foot, head)
+    is_announced = bool(foot or head) or around.upper_says_continued() or around.lower_says_continued()
+    return (
+        Link(upper, lower, foot, head)
+        if is_announced or not (ends_in_total(chain, rows) or around.has_prose())
+        else None
+    )

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from .document import KeyValue
 from .fields import OTHER
-from .join_parts import Part, Row, Sheet
-from .join_words import CARRIED, MAYBE_CARRIED, PAGE_TOTAL, plain, signed_digits, unsigned_digits
+from .join_parts import Part, Row, Sheet, words_of
+from .join_words import CARRIED, FIGURE, MAYBE_CARRIED, PAGE_TOTAL, signed_digits, unsigned_digits
+from .plain_text import plain
 from .values import NUMBER_LABELS
 
 NEAR_BREAK = 3  # rows; a page's total, a tail or a "continued" line may stand nearer still
 BALANCES = ("opening_balance", "closing_balance")
-
-
-def is_carried(row: Row) -> bool:
-    return bool(row.figures) and CARRIED.fullmatch(plain(row.label)) is not None
 
 
 def figures_of(rows: Iterable[Row]) -> set[int]:
@@ -25,17 +21,14 @@ def figures_of(rows: Iterable[Row]) -> set[int]:
 
 def carried_rows(upper: Part, lower: Part, running_sum: int) -> tuple[list[Row], list[Row]]:
     """Those at the foot of one part and at the head of the next. `running_sum` is of the last figure of all rows."""
-
-    def named(rows: Sequence[Row], pattern: re.Pattern[str]) -> list[Row]:
-        return [row for row in rows if row.figures and pattern.fullmatch(plain(row.label))]
-
     foot, head = upper.body[-NEAR_BREAK:], lower.body[: NEAR_BREAK - 1]
-    sure_foot, sure_head = named(foot, CARRIED) + named(foot, PAGE_TOTAL), named(head, CARRIED)
-    maybe_foot, maybe_head = named(foot[-1:], MAYBE_CARRIED), named(head[:1], MAYBE_CARRIED)
+    sure_foot = [row for pattern in (CARRIED, PAGE_TOTAL) for row in foot if row.names_a_sum(pattern)]
+    sure_head = [row for row in head if row.names_a_sum(CARRIED)]
     # "Transport 25.00" may be an item twice over; a carried row has no position, date or quantity beside its sums.
     usual = max((len(row.cells) for row in upper.body[-2 * NEAR_BREAK :]), default=0)
     maybe_foot, maybe_head = (
-        [row for row in rows if len(row.cells) < max(usual, 3)] for rows in (maybe_foot, maybe_head)
+        [row for row in rows if len(row.cells) < max(usual, 3) and row.names_a_sum(MAYBE_CARRIED)]
+        for rows in (foot[-1:], head[:1])
     )
     sure_foot += [row for row in maybe_foot if figures_of([row]) & figures_of(sure_head + maybe_head)]
     # A sum with rows after it on the next page is brought forward. With none, it is the document's own.
@@ -52,8 +45,10 @@ def carried_rows(upper: Part, lower: Part, running_sum: int) -> tuple[list[Row],
 
 
 def last_figure(row: Row) -> int:
-    figures = row.figures
-    return signed_digits(figures[-1].cell.text) if figures else 0
+    for placed in reversed(row.cells):
+        if placed.sort == FIGURE:
+            return signed_digits(placed.cell.text)
+    return 0
 
 
 def sum_of(part: Part) -> int:
@@ -64,7 +59,7 @@ def mark_carried(rows: Iterable[Row], sheet: Sheet) -> None:
     words = set[int]()
     for row in rows:
         row.role = "carried"
-        words.update(word for placed in row.cells for word in placed.cell.words or ())
+        words |= words_of(row.cells)
     if words:
         result = sheet.result
         for table in result.tables:  # as they stay if they are not joined
@@ -92,10 +87,10 @@ def label_end_balance(sheet: Sheet, at_head: bool) -> None:
     """A balance that is carried from or to no page of the file opens or closes the statement."""
     label, pairs = BALANCES[not at_head], sheet.result.pairs
     item = sheet.result.items[0 if at_head else -1]
-    edge = min(sheet.boxes[word][1] for span in item.values() for word in span.words or ())
+    edge = min(sheet.top(word) for span in item.values() for word in span.words or ())
     for pair in pairs * all(pair.label != label for pair in pairs):
         key = plain(pair.key or "")
-        is_beyond = bool(pair.words) and (sheet.boxes[(pair.words or [0])[0]][1] < edge) == at_head
+        is_beyond = bool(pair.words) and (sheet.top((pair.words or [0])[0]) < edge) == at_head
         if (
             pair.label is None
             and is_beyond
@@ -124,8 +119,8 @@ def mark_open_end(sheet: Sheet, *, at_head: bool, is_cut: bool) -> None:
         if any(cell.row in rows and CARRIED.match(plain(cell.text)) for cell in table.cells):
             part = sheet.part(table)
             body = part.body[: NEAR_BREAK - 1] if at_head else part.body[1:][-NEAR_BREAK + 1 :]
-            free = (row for row in body if not any(touches(placed.cell.words, kept) for placed in row.cells))
-            mark_carried(filter(is_carried, free), sheet)
+            free = (row for row in body if kept.isdisjoint(words_of(row.cells)))
+            mark_carried([row for row in free if row.names_a_sum(CARRIED)], sheet)
     other_end = BALANCES[at_head]
     named = (pair for pair in result.pairs if pair.key and CARRIED.fullmatch(plain(pair.key)))
     unlabel([pair for pair in named if pair not in balances and pair.label != other_end], sheet)

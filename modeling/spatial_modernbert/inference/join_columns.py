@@ -74,11 +74,11 @@ def pair_in_order(ours: Sequence[Lane], theirs: Sequence[Lane], shift: float) ->
 
 def pair_by_name(ours: Sequence[Row], theirs: Sequence[Row]) -> dict[int, int]:
     def columns(header: Sequence[Row]) -> dict[str, int]:
-        names = {col: gist(Row(cells).text) or Row(cells).text for col, cells in by_column(header).items()}
+        names = {col: gist(text := Row(cells).text) or text for col, cells in by_column(header).items()}
         counts = Counter(names.values())
         return {name: col for col, name in names.items() if counts[name] == 1}
 
-    named = columns(theirs)
+    named = columns(theirs) if ours else {}
     return dict(sorted((col, named[name]) for name, col in columns(ours).items() if name in named))
 
 
@@ -111,7 +111,8 @@ def fit_columns(part: Part, reference: Part) -> Fit:
     by_place = [[(own.col, other.col) for own, other in found] for found in (exact, placed)]
     pairs: dict[int, int] = {}
     for own, other in (*by_place[0], *pair_by_name(part.header, reference.header).items(), *by_place[1]):
-        pairs |= {own: other} if own not in pairs and is_in_order(pairs | {own: other}) else {}
+        if own not in pairs and is_in_order(pairs | {own: other}):
+            pairs[own] = other
     is_sure = True
     bounds = [(-1, -1), *sorted(pairs.items()), (ours[-1].col + 1, theirs[-1].col + 1)]
     for (own_start, start), (own_end, end) in pairwise(bounds):
@@ -127,8 +128,10 @@ def fit_columns(part: Part, reference: Part) -> Fit:
 
 
 def overlap(left: float, right: float, lane: Lane) -> float:
-    return min(right, lane.right) - max(left, lane.left)
+    """Without `min` and `max`, which would take most of the time."""
+    return (right if right < lane.right else lane.right) - (left if left > lane.left else lane.left)
 
 
 def nearest(left: float, right: float, lanes: Sequence[Lane]) -> Lane:
-    return max(lanes, key=lambda lane: overlap(left, right, lane))
+    overlaps = [overlap(left, right, lane) for lane in lanes]
+    return lanes[overlaps.index(max(overlaps))]

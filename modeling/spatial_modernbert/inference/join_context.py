@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from .join_parts import Line, Part, Row, Sheet, gists
-from .join_words import CARRIED, LEFT_BLANK, NUMBERED_TITLE, PAGE_NUMBER, gist, plain, says_continued
+from .join_parts import Part, Row, Sheet
+from .join_text import Gists, Line, count_words
+from .join_words import CARRIED, LEFT_BLANK, NUMBERED_TITLE, PAGE_NUMBER, gist, says_continued
+from .plain_text import plain, squeezed
 
 IDENTITIES = ("invoice_number", "po_number", "account_number", "iban", "period_start", "period_end")
 MARGIN = 0.11  # share of a page's height that running heads and feet stand in
@@ -19,16 +21,16 @@ def carries(line: Line) -> bool:
     return len(line.texts) > 1 and any(CARRIED.fullmatch(plain(text)) for text in line.texts[:2])
 
 
+def named_pages(lines: Iterable[Line]) -> set[int]:
+    """The numbers after "Page"."""
+    matches = (PAGE_NUMBER.fullmatch(plain(text)) for line in lines for text in line.texts)
+    return {int(match[1]) for match in matches if match}
+
+
 def page_numbers(lines: Sequence[Line], sheet: Sheet) -> set[int]:
     """After "Page", or alone on the first or last line."""
-    texts = [plain(text) for line in lines for text in line.texts]
-    ends = [line for line in (*lines[:1], *lines[-1:]) if not MARGIN < line.top / sheet.height < 1 - MARGIN]
-    named = {int(match[1]) for text in texts if (match := PAGE_NUMBER.fullmatch(text))}
-    return named or {int(text) for line in ends if (text := plain(line.text)).isdecimal() and len(text) < 4}
-
-
-def squeezed(text: str) -> str:
-    return plain(text).replace(" ", "")
+    ends = (plain(line.text) for line in (*lines[:1], *lines[-1:]) if not MARGIN < line.top / sheet.height < 1 - MARGIN)
+    return named_pages(lines) or {int(text) for text in ends if text.isdecimal() and len(text) < 4}
 
 
 @dataclass(eq=False)
@@ -41,6 +43,14 @@ class Chain:
     earlier_sum: int = 0  # of the last figure of each row, in the parts before that one
     earlier: list[list[Line]] = field(default_factory=list)  # around the last two parts before that one
 
+    def __post_init__(self) -> None:
+        self.bottom = self.sheet.bottom_of(self.parts[-1].rows)
+
+    def extend(self, upper: Part, lower: Part, sheet: Sheet) -> None:
+        """`upper` takes the place of the last part."""
+        self.earlier = [*self.earlier[-1:], self.sheet.lines(upper)]
+        self.parts[-1:], self.sheet, self.bottom = [upper, lower], sheet, sheet.bottom_of(lower.rows)
+
     @property
     def header(self) -> list[Row]:
         return self.parts[0].header
@@ -51,10 +61,9 @@ class Chain:
 
     @cached_property
     def title_lines(self) -> list[Line]:
-        top = self.first.extent(self.parts[0].rows)[0]
+        top = self.first.top_of(self.parts[0].rows)
         return [line for line in self.opening_lines if 0 < top - line.top < 2 * TITLE_REACH * self.first.unit]
 
-    @cached_property
     def words_beside_header(self) -> set[str]:
         return {word for line in self.title_lines for word in plain(line.text).split()}
 
@@ -64,13 +73,13 @@ class Surroundings:
 
     def __init__(self, chain: Chain, sheet: Sheet, lower: Part | None) -> None:
         self.chain, self.sheet, self.lower, upper = chain, sheet, lower, chain.parts[-1]
-        self.upper_bottom = chain.sheet.extent(upper.rows)[1]
-        self.lower_top = sheet.extent(lower.rows)[0] if lower else sheet.height
+        self.upper_bottom = chain.bottom
+        self.lower_top = sheet.top_of(lower.rows) if lower else sheet.height
         self.old_lines, self.new_lines = chain.sheet.lines(upper), sheet.lines(lower)
         self.below = [line for line in self.old_lines if line.top + line.height / 2 > self.upper_bottom]
         self.above = [line for line in self.new_lines if line.bottom - line.height / 2 < self.lower_top]
         self.earlier = [*chain.opening_lines * (len(chain.parts) > 1), *(own for page in chain.earlier for own in page)]
-        self.seen = gists([*self.old_lines, *self.earlier]) | {""}
+        self.seen = Gists([*self.old_lines, *self.earlier])
         sheets = dict.fromkeys((chain.first, chain.sheet))
         pairs = [pair for own in sheets for pair in own.result.pairs if pair.confidence > 0.5]
         self.identities = {(pair.label, squeezed(pair.text)) for pair in pairs if pair.label in IDENTITIES}
@@ -79,28 +88,25 @@ class Surroundings:
         """They have become rows."""
         self.below, self.above = ([own for own in side if own not in lines] for side in (self.below, self.above))
 
-    @cached_property
-    def next_text(self) -> str:
-        return squeezed(" ".join(line.text for line in self.new_lines))
-
     def is_on_next_page(self, text: str) -> bool:
         """In the lower part of it, as the page before has it."""
         lines = (line for line in self.new_lines if line.top >= self.upper_bottom)
         return any(squeezed(text) in squeezed(line.text) for line in lines)
 
     def is_another_document(self) -> bool:
-        numbers = (PAGE_NUMBER.fullmatch(plain(text)) for line in self.new_lines for text in line.texts)
-        if any(match and int(match[1]) == 1 for match in numbers):
+        if 1 in named_pages(self.new_lines):
             return True
-        old_text = squeezed(" ".join(line.text for line in (*self.old_lines, *self.earlier)))
-        gone = {label for label, text in self.identities} - {
-            label for label, text in self.identities if text in self.next_text
-        }
+        if not self.identities:
+            return False
+        old_text, new_text = (
+            squeezed(" ".join(line.text for line in lines)) for lines in (self.seen.lines, self.new_lines)
+        )
+        gone = {label for label, _ in self.identities} - {label for label, text in self.identities if text in new_text}
         return any(
             pair.label in gone
             and pair.confidence > 0.5
             and squeezed(pair.text) not in old_text
-            and self.sheet.boxes[(pair.words or [0])[0]][1] < self.lower_top
+            and self.sheet.top((pair.words or [0])[0]) < self.lower_top
             for pair in self.sheet.result.pairs
         )
 
@@ -119,12 +125,8 @@ class Surroundings:
     def is_running_head(self, line: Line) -> bool:
         return bool(PAGE_NUMBER.search(plain(line.text))) or self.names_the_document(line) or carries(line)
 
-    @staticmethod
-    def is_among(line: Line, known: set[str]) -> bool:
-        return gist(line.text) in known or all(gist(text) in known for text in line.texts)
-
     def is_furniture(self, line: Line) -> bool:
-        return self.is_among(line, self.seen) or self.is_running_head(line) or bool(LEFT_BLANK.search(plain(line.text)))
+        return line.is_among(self.seen) or self.is_running_head(line) or bool(LEFT_BLANK.search(plain(line.text)))
 
     def after_furniture(self) -> list[Line]:
         """The page's lines from the first that is new. A repeated header is new, as it was in the table."""
@@ -135,20 +137,18 @@ class Surroundings:
         )
         return self.above[next(lines, len(self.above)) :]
 
-    def new_below(self) -> list[Line]:
-        known = gists([*self.new_lines, *self.earlier]) | {""}
-        return [line for line in self.below if carries(line) or not self.is_among(line, known)]
+    def new_below(self) -> Iterator[Line]:
+        known = Gists([*self.new_lines, *self.earlier])
+        return (line for line in self.below if carries(line) or not line.is_among(known))
 
-    def new_above(self, within: float) -> list[Line]:
+    def new_above(self, within: float) -> Iterator[Line]:
         """From the table upwards, as far as the first furniture."""
-        lines: list[Line] = []
-        for line in reversed(self.above):
+        for count, line in enumerate(reversed(self.above)):
             is_high = line.bottom < MARGIN * self.sheet.height and self.lower_top - line.bottom > within * line.height
             is_no_row = self.is_furniture(line) or says_continued(line.text) or self.is_in_title(line)
-            if not carries(line) and (is_no_row or (is_high and not lines)):
-                break
-            lines.append(line)
-        return lines
+            if not carries(line) and (is_no_row or (is_high and not count)):
+                return
+            yield line
 
     def upper_says_continued(self) -> bool:
         texts = [*(text for line in self.below for text in line.texts), *(r.text for r in self.chain.parts[-1].dropped)]
@@ -157,13 +157,13 @@ class Surroundings:
 
     def lower_says_continued(self) -> bool:
         """Not in a heading such as "Notes (continued)", which the table's first page has too."""
-        standing = {plain(text) for line in self.chain.opening_lines for text in line.texts}
         rows = [*self.lower.dropped, *self.lower.header, *self.lower.body[:1]] if self.lower else []
         texts = [
             *(text for line in self.above[-3:] for text in line.texts),
             *(own.cell.text for r in rows for own in r.cells),
         ]
-        return any(says_continued(text) and plain(text) not in standing for text in texts)
+        said = {plain(text) for text in texts if says_continued(text)}
+        return bool(said and said - {plain(text) for line in self.chain.opening_lines for text in line.texts})
 
     def has_numbered_title(self) -> bool:
         """ "Table 4", where the table so far is not."""
@@ -171,7 +171,8 @@ class Surroundings:
         def numbers(lines: Iterable[Line]) -> set[str]:
             return {match[0] for line in lines if (match := NUMBERED_TITLE.match(plain(line.text)))}
 
-        return bool(numbers(self.above) - numbers(self.chain.opening_lines))
+        own = numbers(self.above)
+        return bool(own and own - numbers(self.chain.opening_lines))
 
     def is_in_title(self, line: Line) -> bool:
         """As the model read it."""
@@ -188,14 +189,13 @@ class Surroundings:
         """A summary on the first page may name every table, so a heading counts as a repeat only in its old place."""
         if self.has_numbered_title():
             return True
-        titles = gists(self.chain.title_lines) | {""}
         for line in reversed(self.above):
             if says_continued(line.text) and plain(line.text) not in {plain(o.text) for o in self.chain.opening_lines}:
                 return False
             if self.lower_top - line.bottom > TITLE_REACH * self.sheet.unit:
                 return False
-            level = [own for own in (*self.old_lines, *self.earlier) if abs(own.top - line.top) < 2 * line.height]
-            is_repeat = self.is_among(line, titles | gists(level))
+            level = [own for own in self.seen.lines if abs(own.top - line.top) < 2 * line.height]
+            is_repeat = line.is_among(Gists([*self.chain.title_lines, *level]))
             if not (is_repeat or self.is_running_head(line) or self.is_marginal(line)):
                 return True
         return False
@@ -213,7 +213,3 @@ class Surroundings:
         # Under its own number, a document's later pages may have a head that its first has not.
         allowed = 2 * NOTE_WORDS * any(map(self.names_the_document, self.above))
         return count_words(below) > NOTE_WORDS or count_words(above) > allowed
-
-
-def count_words(lines: Iterable[Line]) -> int:
-    return sum(len(phrase) for line in lines for phrase in line.phrases)

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import islice
 
 from .join_context import Chain, Surroundings
-from .join_headers import is_same_header
+from .join_headers import header_words, is_same_header
 from .join_lines import ROW_GAP, line_to_row, lines_to_rows, names_a_carried_sum, with_lines_wrapped, with_skipped_lines
-from .join_parts import Lane, Line, Part, Row, Sheet
+from .join_parts import Part, Row, Sheet
+from .join_text import Line
 from .join_trees import SAME_INDENT, carry_tree
-from .join_words import TEXT, gist, plain, says_continued
+from .join_words import MAY_GO_ON, TEXT, gist, says_continued
+from .plain_text import plain, squeezed
 
 FULL_PAGE = 0.72  # share of its height that a table reaches before it breaks a row
 
@@ -17,22 +20,35 @@ FULL_PAGE = 0.72  # share of its height that a table reaches before it breaks a 
 def without_continued_rows(part: Part) -> Part:
     """The model may have taken a "continued" line, or a page number, into the table."""
     rows = [*part.header, *part.body]
-    notes = [row for row in (*rows[:3], *rows[-2:]) if says_continued(row.text) and not gist(row.text)]
+    notes = [row for row in (*rows[:3], *rows[-2:]) if says_continued(text := row.text) and not gist(text)]
     if not notes or len({*notes}) == len(rows):
         return part
     header, body = ([row for row in own if row not in notes] for own in (part.header, part.body))
-    return replace(part, header=header, body=body, dropped=[*part.dropped, *dict.fromkeys(notes)]).measured()
+    return replace(part.with_rows(header, body), dropped=[*part.dropped, *dict.fromkeys(notes)])
 
 
-def part_from_lines(chain: Chain, sheet: Sheet, lines: list[Line], shift: float) -> tuple[Part, list[Line]]:
+def count_header_lines(lines: list[Line], header: list[Row]) -> int:
+    """How many of the first lines may repeat the header. A repeat shares a word with it, and has no more letters."""
+    lines, known = lines[:4], {word for row in header for word in plain(row.text).split()}
+    if all(known.isdisjoint(plain(line.text).split()) for line in lines):
+        return 0
+    room = sum(map(len, header_words(header)))
+    for count, line in enumerate(lines):
+        room -= len(squeezed(line.text))
+        if room < 0 and not any(MAY_GO_ON.search(plain(own.text)) for own in lines):
+            return count
+    return len(lines)
+
+
+def part_from_lines(
+    chain: Chain, sheet: Sheet, lines: list[Line], header_lines: int, shift: float
+) -> tuple[Part, list[Line]]:
     """For a page on which the model found no table. Returns the lines that it took too."""
-    lanes: list[Lane] = [lane.moved(shift) for lane in chain.parts[-1].lanes]
+    lanes = [lane.moved(shift) for lane in chain.parts[-1].lanes]
     header, edge, taken = list[Row](), None, list[Line]()
-    known = {word for row in chain.header for word in plain(row.text).split()}
-    may_repeat = any(word in known for line in lines[:4] for word in plain(line.text).split())
-    opening = [line_to_row(line, lanes, sheet) for line in lines[: 4 * may_repeat]]
+    opening = [line_to_row(line, lanes, sheet) for line in lines[:header_lines]]
     for count in range(len(opening), 0, -1):
-        if is_same_header(opening[:count], chain.header, set()):
+        if is_same_header(opening[:count], chain.header, set):
             header, edge, taken = opening[:count], lines[count - 1].bottom, lines[:count]
             break
     found = lines_to_rows(lines[len(taken) :], lanes, sheet, edge, with_text=True)
@@ -46,15 +62,16 @@ def lower_from_lines(chain: Chain, sheet: Sheet, around: Surroundings) -> Part |
     upper, lines = chain.parts[-1], around.after_furniture()
     if not (lines and upper.lanes and sheet.is_free(lines[:1], fragment_rows=0)):
         return None
-    ends = [sheet.boxes[line.phrases[-1][-1]][2] - upper.lanes[-1].right for line in lines[:4] if len(line.phrases) > 1]
-    options = [part_from_lines(chain, sheet, lines, shift) for shift in (0, *ends)]
+    ends = [sheet.rights[line.words[-1]] - upper.lanes[-1].right for line in lines[:4] if len(line.phrases) > 1]
+    header_lines = count_header_lines(lines, chain.header)
+    options = [part_from_lines(chain, sheet, lines, header_lines, shift) for shift in dict.fromkeys([0, *ends])]
     part, taken = max(options, key=lambda option: (any(row.figures for row in option[0].body), len(option[1])))
     if not part.body or not sheet.is_free(taken, fragment_rows=0):
         return None
     texts = {lane.col for lane in part.lanes if lane.sort in (TEXT, None)}
     if all(placed.cell.col in texts for row in part.body for placed in row.cells):
         # Text alone is the tail of a row only if it is in an inner column, and the table ran to the foot of its page.
-        is_full = chain.sheet.extent(upper.rows)[1] > FULL_PAGE * chain.sheet.height
+        is_full = chain.bottom > FULL_PAGE * chain.sheet.height
         is_inner = all(placed.cell.col > upper.lanes[0].col for row in part.body for placed in row.cells)
         is_high = part.header or taken[0].top < 0.3 * sheet.height
         reads_on = part.body[0].text[0].islower() or any(row.is_line_item for row in upper.body[-3:])
@@ -64,14 +81,15 @@ def lower_from_lines(chain: Chain, sheet: Sheet, around: Surroundings) -> Part |
 
 def with_last_section(upper: Part, lower: Part, around: Surroundings) -> Part:
     """A section's label may end a page, where it looks like a note. Indented rows after the break show what it is."""
-    sheet, lines, stub = around.chain.sheet, around.new_below()[:1], upper.lanes[0].col
+    sheet, stub = around.chain.sheet, upper.lanes[0].col
     sections = [row.cells[0] for row in upper.body if row.role == "section"]
-    if not (lines and sections and lower.body and lower.body[0].cells and sheet.is_free(lines)):
+    lines = [*islice(around.new_below(), 1)] if sections else []
+    if not (lines and lower.body and lower.body[0].cells and sheet.is_free(lines)):
         return upper
     row, reach = line_to_row(lines[0], upper.lanes, sheet), SAME_INDENT * sheet.unit
     label, shift = row.cells[0], lower.lanes[-1].right - upper.lanes[-1].right
     is_label = len(row.cells) == 1 and label.cell.col == stub and not row.text.endswith(".") and label.sort == TEXT
-    is_close = lines[0].top - sheet.extent(upper.rows)[1] < ROW_GAP * sheet.unit and lines[0].height > 0.9 * sheet.unit
+    is_close = lines[0].top - sheet.bottom_of(upper.rows) < ROW_GAP * sheet.unit and lines[0].height > 0.9 * sheet.unit
     if not (is_label and is_close and not says_continued(row.text)):
         return upper
     if (

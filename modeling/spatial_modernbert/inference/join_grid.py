@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from .join_columns import GUESSED, Fit, fit_columns, nearest, overlap
@@ -85,11 +85,17 @@ def renumbered_row(row: Row, numbers: dict[int, int]) -> Row:
     return Row([replace(placed, cell=replace(placed.cell, col=numbers[placed.cell.col])) for placed in cells])
 
 
-def into_columns(placed: Placed, fit: Fit, lanes: Sequence[Lane], *, is_header: bool) -> list[Placed]:
+def into_columns(placed: Placed, fit: Fit, by_col: Mapping[int, Lane], *, is_header: bool) -> list[Placed]:
     """The cell in the joint columns: several cells, where the model merged neighbours."""
-    cell, by_col = placed.cell, {lane.col: lane for lane in lanes}
+    cell = placed.cell
     for own in (placed, *placed.pieces):
         own.left, own.right = own.left + fit.shift, own.right + fit.shift
+    if cell.col_span == 1 and fit.is_sure and not placed.pieces and cell.col in fit.pairs:
+        home = by_col[fit.pairs[cell.col]]
+        if overlap(placed.left, placed.right, home) > 0:  # most cells stand alone in their column
+            cell.col = home.col
+            return [placed]
+    lanes = [*by_col.values()]
     cols = [fit.pairs[col] for col in range(cell.col, cell.col + cell.col_span) if col in fit.pairs]
     home = by_col[cols[0]] if cols else nearest(placed.left, placed.right, lanes)
     cell.col, cell.col_span = home.col, max(cols, default=home.col) + 1 - home.col

@@ -3,63 +3,92 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import takewhile
-
-from rapidfuzz.fuzz import ratio
 
 from .join_columns import Fit, clash, fit_columns, is_in_order, pair_by_name
 from .join_lines import is_entry
-from .join_parts import Part, Placed, Row, by_column
-from .join_words import DATE, FIGURE, TEXT, YEAR, gist, plain, says_continued
+from .join_parts import Part, Row, by_column
+from .join_words import DATE, FIGURE, TEXT, YEAR, gist, says_continued
+from .plain_text import plain
 
 SAME_WIDTH = 0.12  # share of the page
 MISREAD = 80  # likeness in percent above which two long words are one word, misread
 
-
-def header_words(rows: Sequence[Row]) -> Counter[str]:
-    texts = (placed.cell.text for row in rows for placed in row.cells)
-    return Counter(word for text in texts for word in (gist(text) if says_continued(text) else plain(text)).split())
+Beside = Callable[[], set[str]]  # gives the words that stood beside a header, just outside it
 
 
-def is_same_header(rows: Sequence[Row], header: Sequence[Row], beside: set[str]) -> bool:
-    """A repeat may leave out an upper row. It may add only words that stood `beside` the header, just outside it."""
+@lru_cache(maxsize=1024)
+def heading_words(text: str) -> list[str]:
+    return (gist(text) if says_continued(text) else plain(text)).split()
+
+
+def header_words(rows: Sequence[Row]) -> list[str]:
+    return [word for row in rows for placed in row.cells for word in heading_words(placed.cell.text)]
+
+
+def differences(ours: list[str], theirs: list[str]) -> tuple[list[str], list[str]]:
+    """The words that only we have, and those that only they have, each in the order of their first use."""
+    added, lost = [], [*theirs]
+    for word in ours:
+        if word in lost:
+            lost.remove(word)
+        else:
+            added.append(word)
+    return sorted(added, key=ours.index), sorted(lost, key=theirs.index)
+
+
+def count_shared(ours: list[str], theirs: list[str]) -> int:
+    return len(ours) - len(differences(ours, theirs)[0])
+
+
+def is_misread(word: str, other: str) -> bool:
+    from rapidfuzz.fuzz import ratio  # slow to import, and a document of one page never needs it
+
+    return ratio(word, other) >= MISREAD
+
+
+def is_same_header(rows: Sequence[Row], header: Sequence[Row], beside: Beside) -> bool:
+    """A repeat may leave out an upper row. It may add only words that stood `beside` the header."""
+    return has_same_words(rows, header, beside) and is_in_order(pair_by_name(rows, header))
+
+
+def has_same_words(rows: Sequence[Row], header: Sequence[Row], beside: Beside) -> bool:
     ours, theirs = header_words(rows), header_words(header)
-    added, lost = list((ours - theirs).elements()), list((theirs - ours).elements())
-    if not ours or not is_in_order(pair_by_name(rows, header)):
+    if not ours:
         return False
+    added, lost = differences(ours, theirs)
     if "".join(added) == "".join(lost):  # a word that wraps on one page only
         return True
-    for word in [word for word in added if word.isalpha() and len(word) > 4]:
-        if twin := next((other for other in lost if len(other) == len(word) and ratio(word, other) >= MISREAD), None):
+    long_words = [word for word in added if len(word) > 4 and word.isalpha()]
+    if len(long_words) < min(len(added), len(lost)):  # too few for either side to be the other misread
+        return False
+    for word in long_words:
+        if twin := next((other for other in lost if len(other) == len(word) and is_misread(word, other)), None):
             added.remove(word)
             lost.remove(twin)
     if added:
-        return not lost and beside.issuperset(added) and len(added) <= theirs.total()
-    return 2 * len(lost) < theirs.total() or ours == header_words(header[-len(rows) :])
+        return not lost and len(added) <= len(theirs) and beside().issuperset(added)
+    return 2 * len(lost) < len(theirs) or sorted(ours) == sorted(header_words(header[-len(rows) :]))
 
 
-def with_header_matched(part: Part, header: Sequence[Row], beside: set[str]) -> Part | None:
+def with_header_matched(part: Part, header: Sequence[Row], beside: Beside) -> Part | None:
     """The part with just those rows as its header that repeat `header`, whatever the model took them for."""
-    rows = [*part.header, *part.body]
-    wanted = header_words(header)
-    counts = [count for count in range(1, min(len(rows), len(header) + 2) + 1) if header]
-    counts = [count for count in counts if is_same_header(rows[:count], header, beside)]
-    if not counts:
+    rows = part.rows
+    most = min(len(rows), len(header) + 2) if header else 0
+    if not (counts := [count for count in range(1, most + 1) if is_same_header(rows[:count], header, beside)]):
         return None
-    count = max(counts, key=lambda count: ((header_words(rows[:count]) & wanted).total(), count == len(part.header)))
-    return part if count == len(part.header) else replace(part, header=rows[:count], body=rows[count:]).measured()
+    wanted = header_words(header)
+    count = max(counts, key=lambda count: (count_shared(header_words(rows[:count]), wanted), count == len(part.header)))
+    return part if count == len(part.header) else part.with_rows(rows[:count], rows[count:])
 
 
-def without_header(part: Part) -> Part:
-    return replace(part, header=[], body=[*part.header, *part.body]).measured() if part.header else part
-
-
-def shape(placed: Placed) -> str:
+@lru_cache(maxsize=1024)
+def shape(text: str) -> str:
     """Of "(1,204.50)": "9.99"."""
-    text = re.sub(r"[^\d.,%/–-]|^\W*-|-\W*$", "", placed.cell.text)
+    text = re.sub(r"[^\d.,%/–-]|^\W*-|-\W*$", "", text)
     return re.sub(r"^9(?:9|[.,](?=999))*", "9", re.sub(r"\d", "9", text))
 
 
@@ -73,12 +102,13 @@ def heads_own_table(lower: Part, upper: Part, pairs: dict[int, int]) -> bool:
         cells = [(own, pairs[own.cell.col]) for own in row.cells if sorts.get(pairs.get(own.cell.col, -1)) == FIGURE]
         odd = 0
         for placed, col in cells:
-            is_year = YEAR.fullmatch(placed.cell.text) and not any(
-                YEAR.fullmatch(own.cell.text) for own in columns[col]
+            text, column = placed.cell.text, [own.cell.text for own in columns[col]]
+            odd += bool(
+                (placed.sort == TEXT and len(text) > 3)  # not "n/a"
+                or placed.sort == DATE
+                or (len(cells) > 1 and YEAR.fullmatch(text) and not any(map(YEAR.fullmatch, column)))
+                or (lower.header and shape(text) not in map(shape, column))
             )
-            is_unlike = lower.header and shape(placed) not in map(shape, columns[col])
-            is_word = placed.sort == TEXT and len(placed.cell.text) > 3  # not "n/a"
-            odd += bool(is_word or placed.sort == DATE or (is_year and len(cells) > 1) or is_unlike)
         if 2 * odd > len(cells) or (lower.header and not row.is_wordy and not cells):
             return True
     return False
@@ -100,15 +130,17 @@ def fits(lower: Part, upper: Part, fit: Fit) -> bool:
     return len(pairs) >= 3 and not clashes and is_alike
 
 
-def under_same_header(lower: Part, upper: Part, header: Sequence[Row], beside: set[str]) -> Part | None:
+def under_same_header(lower: Part, upper: Part, header: Sequence[Row], beside: Beside) -> Part | None:
     """`lower` with no header but a repeated one. None if it has one of its own, or other columns."""
     if repeated := with_header_matched(lower, header, beside):
-        if header_words(repeated.header) == header_words(header):
+        if sorted(header_words(repeated.header)) == sorted(header_words(header)):
             return repeated
         # The rows that match may be only the top of a header whose years differ.
         rest = replace(repeated, header=list(takewhile(lambda row: row.role == "header", repeated.body)))
         return None if heads_own_table(rest, upper, fit_columns(repeated, upper).pairs) else repeated
-    own, bare = header_words(lower.header), without_header(lower)
-    is_variant = own.total() > 1 and 2 * (own & header_words(header)).total() > own.total()
+    own = header_words(lower.header)
+    if len(own) > 1 and 2 * count_shared(own, header_words(header)) > len(own):
+        return None  # a variant of the header, as for other years
+    bare = lower.with_rows([], lower.rows) if lower.header else lower
     fit = fit_columns(bare, upper)
-    return bare if fits(bare, upper, fit) and not (is_variant or heads_own_table(lower, upper, fit.pairs)) else None
+    return bare if fits(bare, upper, fit) and not heads_own_table(lower, upper, fit.pairs) else None

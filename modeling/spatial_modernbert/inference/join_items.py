@@ -12,9 +12,10 @@ from .document import KeyValue, Span
 from .join_labels import SUMS, Item, read_columns, row_to_item
 from .join_parts import Part, Placed, Row
 from .join_trees import resolved
-from .join_words import MAYBE_CARRIED, TOTAL, plain
+from .join_words import MAYBE_CARRIED, TOTAL
 from .line_items import is_line_item
 from .page_fields import PageResult
+from .plain_text import plain
 from .values import NUMBER_LABELS
 from .writing_systems import unwrapped
 
@@ -27,23 +28,42 @@ class TableItems:
     ) -> None:
         self.rows, self.results = rows, {part.page: pages[part.page] for part in parts}
         self.row_of = {placed: row for row in rows for placed in row.cells}
-        self.homes = {(own.cell.page, word): own for own in self.row_of for word in own.cell.words or ()}
+        self.homes: dict[int, dict[int, Placed]] = {page: {} for page in self.results}  # by page and word
+        for placed in self.row_of:
+            homes = self.homes[placed.cell.page]
+            for word in placed.cell.words or ():
+                homes[word] = placed
         self.tails = defaultdict[Placed | None, list[str]](list)
         for tail in tails:
             self.tails[resolved(tail)].append(tail.cell.text)
         self.found: list[tuple[Item, list[Row]]] = []
         self.spans = defaultdict[Placed, list[Span]](list)
-        for item in (item for result in self.results.values() for item in result.items):
-            places = [(span, home) for span in item.values() if (home := self.home_of(span))]
-            self.found += [(item, list(dict.fromkeys(self.row_of[home] for _, home in places)))] * bool(places)
-            for span, home in places:
-                # A figure that runs over two cells is two figures.
-                is_inside = span.label not in NUMBER_LABELS or {*(span.words or ())} <= {*(home.cell.words or ())}
-                self.spans[home] += [span] * is_inside
+        self.sums = Counter[Row | None]()  # the items that have their sum in each row
+        for result in self.results.values():
+            for item in result.items:
+                self.place(item)
         self.columns = read_columns(rows, self.spans, {part.page for part in parts if part.header})
 
+    def place(self, item: Item) -> None:
+        rows: dict[Row, None] = {}
+        for span in item.values():
+            if home := self.home_of(span):
+                rows[self.row_of[home]] = None
+                # A figure that runs over two cells is two figures.
+                words, own = span.words or [], home.cell.words or []
+                is_inside = span.label not in NUMBER_LABELS or words == own or {*words} <= {*own}
+                self.spans[home] += [span] * is_inside
+        if rows:
+            self.found.append((item, [*rows]))
+            for row in {self.row_with(item[label]) for label in ROW_SUMS if label in item}:
+                self.sums[row] += 1
+
     def home_of(self, span: Span) -> Placed | None:
-        return next((self.homes[span.page, word] for word in span.words or () if (span.page, word) in self.homes), None)
+        homes = self.homes[span.page]
+        for word in span.words or ():
+            if word in homes:
+                return homes[word]
+        return None
 
     def row_with(self, span: Span) -> Row | None:
         return self.row_of[home] if (home := self.home_of(span)) else None
@@ -54,11 +74,10 @@ class TableItems:
         Where most items are one row each, every row with one sum is taken for an item, however the model grouped it.
         """
         is_regular = sum(len(rows) == 1 for _, rows in self.found) >= 0.8 * len(self.found)
-        sums = Counter(row for item, _ in self.found for row in {self.row_with(item[s]) for s in ROW_SUMS if s in item})
         items: dict[Row, list[Item]] = {}
         for item, rows in self.found:
-            is_one_row = len(rows) == 1 and all(map(self.home_of, item.values()))
-            if any(sums[row] > 1 for row in rows) or not (is_regular or is_one_row):
+            is_remade = is_regular or (len(rows) == 1 and all(map(self.home_of, item.values())))
+            if not is_remade or any(self.sums[row] > 1 for row in rows):
                 for row in rows:
                     items.setdefault(row, [])
                 items[rows[0]].append(self.with_sums_relabelled(item))
@@ -112,7 +131,7 @@ class TableItems:
                 for placed in row.cells:
                     column = self.columns[placed.cell.col]
                     placed.cell.label = placed.cell.label if column.allows(placed.cell.label) else column.label
-            if items:
+            if items and self.tails:
                 self.add_tails(items[-1], row)
         return items
 

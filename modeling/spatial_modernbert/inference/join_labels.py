@@ -40,25 +40,31 @@ class Column:
 
     def allows(self, label: str | None) -> bool:
         """A cell may hold a code beside its description, or a unit beside its quantity; but only one sum."""
-        if label in SUMS:
+        if label == self.label or label in SUMS:
             return label == self.label
         is_companion = label is not None and label == COMPANIONS.get(self.label or "")
-        return label == self.label or is_companion or 5 * self.labels[label or ""] > self.cells
+        return is_companion or 5 * self.labels[label or ""] > self.cells
+
+
+def is_one_span(cell: Cell, spans: Sequence[Span]) -> bool:
+    return len(spans) == 1 and spans[0].words == cell.words
 
 
 def read_columns(rows: Sequence[Row], spans: Mapping[Placed, list[Span]], headed: set[int]) -> dict[int, Column]:
     """A column that is empty wherever the header is printed goes by its header's label, or else by the other pages."""
     trusted, others = defaultdict[int, Column](Column), defaultdict[int, Column](Column)
     for row in rows:
-        is_item = any(placed in spans for placed in row.cells)
+        is_item = not spans.keys().isdisjoint(row.cells)
         for placed in row.cells:
             if row.role == "header":
                 trusted[placed.cell.col].header_label = placed.cell.label or trusted[placed.cell.col].header_label
             elif is_item and placed.cell.col_span == 1:
                 column = (trusted if placed.cell.page in headed else others)[placed.cell.col]
                 column.cells += 1
-                column.whole += [span.words for span in spans.get(placed, ())] == [placed.cell.words]
-                column.labels.update({span.label or "" for span in spans.get(placed, ())})
+                found = spans.get(placed, [])
+                column.whole += is_one_span(placed.cell, found)
+                for label in {span.label or "" for span in found}:
+                    column.labels[label] += 1
     for col, column in sorted(others.items(), key=lambda entry: -entry[1].cells):
         taken = {own.label for own in trusted.values()}
         if col not in trusted or not (trusted[col].cells or trusted[col].header_label):
@@ -80,6 +86,9 @@ def row_to_item(cells: Sequence[Placed], spans: Mapping[Placed, list[Span]], col
     item: Item = {}
     for placed in cells:
         cell, column, found = placed.cell, columns[placed.cell.col], spans.get(placed, [])
+        if is_one_span(cell, found) and found[0].label == column.label:  # as most are
+            item.setdefault(column.label or "", found[0])
+            continue
         kept = [span for span in found if column.allows(span.label) or (cell.col_span > 1 and placed.sort == TEXT)]
         own = [span for span in kept if span.label == column.label]
         is_lone = len(kept) == len(own) and column.whole >= 0.8 * column.cells

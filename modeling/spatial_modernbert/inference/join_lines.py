@@ -6,39 +6,44 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from .join_columns import ALIGNED, GUESSED, lines_up, nearest, overlap
-from .join_parts import Lane, Line, Part, Placed, Row, Sheet
-from .join_words import CARRIED, DATE, FIGURE, MAYBE_CARRIED, PAGE_TOTAL, TEXT, TOTAL, plain
+from .join_parts import Lane, Part, Placed, Row, Sheet
+from .join_text import Line
+from .join_words import CARRIED, DATE, FIGURE, MAYBE_CARRIED, PAGE_TOTAL, TEXT, TOTAL
+from .plain_text import plain
 
 WIDEST_INDENT = 2.5  # text heights
 RUNNING_TEXT = "running text"  # a row's role, until it is known whose text it is
 MANY_FIGURES = 4
+CARRIED_NAMES = (CARRIED, MAYBE_CARRIED, PAGE_TOTAL)
 ROW_GAP = 2.5  # text heights between the lines of two rows, at most
 
 
 def line_to_row(line: Line, lanes: Sequence[Lane], sheet: Sheet) -> Row:
     """Columns may stand less than a space apart, so a phrase is also cut at a column's edge."""
     reach, columns = ALIGNED * sheet.unit / 2, dict[int, list[int]]()
+    lefts, rights = sheet.lefts, sheet.rights
     for phrase in line.phrases:
         runs = [phrase[:1]]
         for word in phrase[1:]:
-            first, box = sheet.boxes[runs[-1][0]], sheet.boxes[word]
-            own, lane = nearest(first[0], first[2], lanes), nearest(box[0], box[2], lanes)
-            is_edge = abs(box[0] - lane.left) < reach or (lane.sort == FIGURE and abs(box[2] - lane.right) < reach)
-            runs += [[]] * (lane is not own and is_edge)
+            left, right, first = lefts[word], rights[word], runs[-1][0]
+            lane = nearest(left, right, lanes)
+            is_edge = abs(left - lane.left) < reach or (lane.sort == FIGURE and abs(right - lane.right) < reach)
+            if is_edge and lane is not nearest(lefts[first], rights[first], lanes):
+                runs.append([])
             runs[-1].append(word)
         for run in runs:
-            left, right = sheet.boxes[run[0]][0], sheet.boxes[run[-1]][2]
+            left, right = lefts[run[0]], rights[run[-1]]
             starting = (lane for lane in lanes if lane.sort == TEXT and abs(left - lane.left) < reach)
             columns.setdefault(next(starting, nearest(left, right, lanes)).col, []).extend(run)
     return Row([sheet.cell_of(words, col, GUESSED) for col, words in sorted(columns.items())])
 
 
 def is_carried_label(text: str) -> bool:
-    return any(pattern.fullmatch(plain(text)) for pattern in (CARRIED, MAYBE_CARRIED, PAGE_TOTAL))
+    return any(pattern.fullmatch(plain(text)) for pattern in CARRIED_NAMES)
 
 
 def names_a_carried_sum(row: Row) -> bool:
-    return bool(row.figures) and is_carried_label(row.label)
+    return row.names_a_sum(*CARRIED_NAMES)
 
 
 def is_total(row: Row) -> bool:
@@ -85,10 +90,11 @@ def lines_to_rows(
     """As many of the lines as are rows, each close to the one before. They lead away from a table's `edge`."""
     found = []
     for line in lines:
-        row = line_to_row(line, lanes, sheet)
         gap = 0 if edge is None else min(abs(line.top - edge), abs(line.bottom - edge)) / sheet.unit
-        is_sum = names_a_carried_sum(row)
-        if gap > ROW_GAP * (2 if is_sum else 1):
+        if gap > 2 * ROW_GAP:  # a carried sum may stand that far off
+            break
+        row = line_to_row(line, lanes, sheet)
+        if not (is_sum := names_a_carried_sum(row)) and gap > ROW_GAP:
             break
         if not (is_sum or is_data(row, lanes, sheet.unit)):
             if not (with_text and is_running_text(row, line, lanes, sheet.unit)):
@@ -120,7 +126,7 @@ def with_skipped_lines(part: Part, lines: Iterable[Line], sheet: Sheet) -> Part:
     opening, rest = [*part.header, *part.body[:at]], part.body[at:]
     if not (opening and rest and rest[0].cells):
         return part
-    top, bottom = sheet.extent(opening)[1], sheet.extent(rest[:1])[0]
+    top, bottom = sheet.bottom_of(opening), sheet.top_of(rest[:1])
     between = [line for line in lines if top < line.top + line.height / 2 < bottom]
     found = lines_to_rows(between, part.lanes, sheet, top, with_text=True)
     if not sheet.is_free([line for line, _ in found]):

@@ -10,7 +10,7 @@ from .join_columns import GUESSED, fit_columns, nearest
 from .join_grid import into_columns, joint_reference
 from .join_parts import Lane, Part, Placed, Row
 from .join_trees import carry_captions, carry_tree, fold_repeated_section
-from .join_words import DATE, FIGURE, TEXT
+from .join_words import DATE, FIGURE, TEXT, text_to_sort
 from .writing_systems import unwrapped
 
 UNFINISHED = re.compile(r"(?:[,&/(-]|\b(?:and|or|of|for|to|in|the|und|der|für|et|de|du|des|en|van|y|e|di))$")
@@ -23,7 +23,7 @@ def merge(host: Placed, guest: Placed) -> None:
     """On one page the two become one cell. From a later page, the guest adds its text and keeps its own box."""
     own, other = host.cell, guest.cell
     own.text, own.confidence = unwrapped(own.text, other.text), min(own.confidence, other.confidence)
-    guest.host = host
+    guest.host, host.sort = host, text_to_sort(own.text)
     if own.page == other.page:
         own.words = [*(own.words or ()), *(other.words or ())]
         own.bbox = [*map(min, own.bbox[:2], other.bbox[:2]), *map(max, own.bbox[2:], other.bbox[2:])]
@@ -57,11 +57,12 @@ def settle_rows(rows: Sequence[Row]) -> None:
 def into_joint_columns(parts: Sequence[Part]) -> list[Lane]:
     reference = joint_reference(parts)
     lanes, fits = reference.lanes, [fit_columns(part, reference) for part in parts]
+    by_col = {lane.col: lane for lane in lanes}
     for part, fit in zip(parts, fits, strict=True):
         for rows in (part.header, part.body, part.dropped):
             for row in rows:
                 is_header = rows is part.header
-                row.cells = [own for old in row.cells for own in into_columns(old, fit, lanes, is_header=is_header)]
+                row.cells = [own for old in row.cells for own in into_columns(old, fit, by_col, is_header=is_header)]
             settle_rows(rows)
     return lanes
 

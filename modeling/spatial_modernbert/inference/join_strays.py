@@ -16,10 +16,12 @@ WITNESSES = 4  # other rows that show on which line of a row the figures stand
 
 def cuts(row: Row, sheet: Sheet) -> Iterator[tuple[Cut, bool, bool]]:
     """Each cut in a text, with whether it is just over the row's other cells, and whether just under them."""
-    lines = sheet.layout.lines
-    for placed in (placed for placed in row.cells if placed.sort == TEXT):
+    lines = sheet.line_numbers
+    for placed in row.cells:
         words = placed.cell.words or []
-        for at in (at for at in range(1, len(words)) if lines[words[at]] != lines[words[at - 1]]):
+        if len(words) < 2 or placed.sort != TEXT:
+            continue
+        for at in [at for at in range(1, len(words)) if lines[words[at]] != lines[words[at - 1]]]:
             others = [lines[word] for own in row.cells if own is not placed for word in own.cell.words or ()]
             first, last = min(others, default=-1), max(others, default=-1)
             yield (placed, at), lines[words[at]] == first, lines[words[at - 1]] == last

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from functools import lru_cache
 
 from .cell_words import TOTAL_WORD
+from .plain_text import DIGIT, plain
 from .value_dates import text_to_date
 from .value_glyphs import fold_glyphs
 from .value_numbers import NIL, text_to_figure
@@ -27,6 +27,7 @@ WHERE = (
     rf"|la|de|table|tabelle|tableau|tabel|tabla|tabella|{PAGE}(?: \d+)?"
 )
 CONTINUED = re.compile(rf"\b(?:{GOES_ON})(?: (?:{WHERE}))*$|^(?:{GOES_ON})(?: (?:{WHERE}))+\b")
+MAY_GO_ON = re.compile(rf"\b(?:{GOES_ON})\b")
 SET_OFF = re.compile(r"[(\[,:–—-] ?[\w'’]+\W*$")
 LEFT_BLANK = re.compile(r"left blank|blank page|leerseite|absichtlich leer|page blanche|blanco|pagina (?:bianca|vuota)")
 SUM = r"(?:balance|total|sub ?total|amount|sum|saldo|summe|zwischensumme|solde|sous total|montant|totaal|totale)"
@@ -53,15 +54,8 @@ NUMBERED_TITLE = re.compile(
 )
 YEAR = re.compile(r"(?:FY ?)?(?:19|20)\d\d(?:[-–/]\d\d(?:\d\d)?)?\W*")
 PLAIN_SUM = re.compile(r"[-(]?(?:\d{1,3}(?:[., ']\d{3})+|\d+)(?:[.,]\d\d)?[-)]?")
+NOT_DIGITS, MINUS = re.compile(r"\D+"), re.compile("[-(△]")
 TEXT, FIGURE, DATE = "text", "figure", "date"
-
-
-@lru_cache(maxsize=2048)
-def plain(text: str) -> str:
-    """In lower case, with no accents, and with single spaces for all punctuation."""
-    if not text.isascii():
-        text = "".join(mark for mark in unicodedata.normalize("NFKD", text) if not unicodedata.combining(mark))
-    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
 
 
 @lru_cache(maxsize=2048)
@@ -71,6 +65,7 @@ def gist(text: str) -> str:
     return "" if LONE_NUMBER.fullmatch(text) else " ".join(CONTINUED.sub("", PAGE_NUMBER.sub("", text).strip()).split())
 
 
+@lru_cache(maxsize=2048)
 def says_continued(text: str) -> bool:
     """A "suite" may be a room, so a short word counts only if it stands alone or is set off."""
     match = CONTINUED.search(plain(text))
@@ -82,8 +77,8 @@ def text_to_sort(text: str) -> str:
     if PLAIN_SUM.fullmatch(text):
         return FIGURE
     text = fold_glyphs(text)
-    digits, letters = sum(map(str.isdigit, text)), sum(map(str.isalpha, text))
-    if not digits or letters > 16:
+    has_digits = DIGIT.search(text) if text.isascii() else any(map(str.isdigit, text))
+    if not has_digits or (letters := sum(map(str.isalpha, text))) > 16:
         return FIGURE if NIL.fullmatch(text) else TEXT
     figure = text_to_figure(text)
     if figure and not figure.suffix:
@@ -93,8 +88,8 @@ def text_to_sort(text: str) -> str:
 
 def unsigned_digits(text: str) -> int:
     """Figures of one column have the same decimals, so they can be added up before the decimal mark is known."""
-    return int(re.sub(r"\D", "", text)[:30] or 0)
+    return int(NOT_DIGITS.sub("", text)[:30] or 0)
 
 
 def signed_digits(text: str) -> int:
-    return unsigned_digits(text) * (-1 if re.search(r"[-(△]", fold_glyphs(text)) else 1)
+    return unsigned_digits(text) * (-1 if MINUS.search(fold_glyphs(text)) else 1)

@@ -14,7 +14,7 @@ from .join_carried import mark_carried, mark_open_end, sum_of
 from .join_context import Chain, Surroundings
 from .join_items import TableItems
 from .join_lines import names_a_carried_sum
-from .join_parts import Part, Placed, Row, Sheet, table_words
+from .join_parts import Part, Placed, Row, Sheet, table_words, words_of
 from .join_rows import into_joint_columns, parts_to_rows
 from .join_trees import resolved
 from .page import Page, hull
@@ -30,7 +30,8 @@ def rows_to_table(parts: Sequence[Part], rows: Sequence[Row], printed: Sequence[
     filled = sorted({placed.cell.col for placed in cells})  # a column may have been emptied into its neighbours
     for number, row in enumerate(rows):
         for placed in row.cells:
-            cell, parent, caption = placed.cell, resolved(placed.parent), resolved(placed.caption)
+            cell = placed.cell
+            parent, caption = placed.parent and resolved(placed.parent), placed.caption and resolved(placed.caption)
             cell.row, cell.row_span = number, min(cell.row_span, len(rows) - number)
             start, end = bisect_left(filled, cell.col), bisect_left(filled, cell.col + cell.col_span)
             cell.col, cell.col_span = start, end - start
@@ -42,8 +43,10 @@ def rows_to_table(parts: Sequence[Part], rows: Sequence[Row], printed: Sequence[
     for part, own in zip(parts, printed, strict=True):
         merged = []
         for placed in own:
+            if placed in indices:
+                continue
             host = resolved(placed)
-            if placed not in indices and not (host in indices and host and host.cell.page == part.page):
+            if not (host in indices and host and host.cell.page == part.page):
                 at = host.cell if host and host in indices else cells[0].cell
                 merged.append(replace(placed.cell, row=at.row, col=at.col, parent=None, caption=None))
         bbox = hull(np.array([placed.cell.bbox for placed in own])).tolist()
@@ -68,7 +71,7 @@ def rows_to_table(parts: Sequence[Part], rows: Sequence[Row], printed: Sequence[
 def join_parts(parts: Sequence[Part], pages: dict[int, PageResult]) -> None:
     """The joined table takes the place of its first part."""
     lanes = into_joint_columns(parts)
-    printed = [list(part.cells()) for part in parts]
+    printed = [part.cells() for part in parts]
     rows, tails = parts_to_rows(parts, lanes)
     TableItems(parts, rows, tails, pages).rewrite_pages()
     joined = rows_to_table(parts, rows, printed)
@@ -81,13 +84,13 @@ def join_parts(parts: Sequence[Part], pages: dict[int, PageResult]) -> None:
 
 def is_fragment(part: Part) -> bool:
     """A carried sum, say, that the model took for a table by itself."""
-    return all(row.is_wordy or names_a_carried_sum(row) for row in part.rows) and len(part.rows) <= 2
+    return len(part.rows) <= 2 and all(row.is_wordy or names_a_carried_sum(row) for row in part.rows)
 
 
 def drop_fragments(part: Part, sheet: Sheet) -> None:
     """The tables whose lines have become rows of the part."""
     if len(tables := sheet.result.tables) > bool(part.table):
-        words = {word for placed in part.cells() for word in placed.cell.words or ()}
+        words = words_of(part.cells())
         tables[:] = [table for table in tables if table is part.table or not table_words(table) <= words]
 
 
@@ -136,7 +139,7 @@ class Joiner:
             return []
         tables = [table for table in sheet.result.tables[-CANDIDATES:] if table is not sheet.continuing]
         chains = [*(Chain([sheet.part(table)], sheet, sheet) for table in tables), *filter(None, [self.chain])]
-        return sorted(chains, key=lambda own: (is_fragment(own.parts[-1]), -sheet.extent(own.parts[-1].rows)[1]))
+        return sorted(chains, key=lambda own: (is_fragment(own.parts[-1]), -own.bottom))
 
     def find_link(self, chains: Sequence[Chain], sheet: Sheet) -> tuple[Chain, Link] | None:
         for lower in (
@@ -152,14 +155,16 @@ class Joiner:
         mark_carried(found.head, sheet)
         mark_open_end(chain.sheet, at_head=False, is_cut=True)
         if self.join:
+            chain.sheet.complete(found.upper)
+            sheet.complete(found.lower)
             drop_fragments(found.upper, chain.sheet)
             drop_fragments(found.lower, sheet)
         sheet.continuing = found.lower.table
         if chain is not self.chain:
             self.end_chain()
-        chain.earlier = [*chain.earlier[-1:], chain.sheet.lines(found.upper)]
         chain.earlier_sum += sum_of(found.upper)
-        chain.parts[-1:], chain.sheet, self.chain = [found.upper, found.lower], sheet, chain
+        chain.extend(found.upper, found.lower, sheet)
+        self.chain = chain
 
     def close(self, *, is_cut: bool) -> None:
         if self.sheet:

@@ -12,8 +12,8 @@ from itertools import product
 from .clues import CENT, likely_size
 from .decode_fields import FoundFields, FoundSpan
 from .document import Span
+from .fields import OUR_LABELS
 from .grid import FoundTable
-from .names import LABELS
 from .span_text import SpanWriter
 
 QUANTITY_TIMES_PRICE = re.compile(r"(\d+) ?[xX×*@] ?(\D{0,3}\d[\d.,]*)")
@@ -23,6 +23,8 @@ ARTICLE = re.compile(r"(?i)\b(?:sku|(?:art\w*|part|produ[ck]t|material)\W{0,3}(?
 CODE = re.compile(r"(?=.*\d)[\w/-]{3,20}")
 LEAST_ODDS = 0.35  # against the likeliest figure for each label
 PRODUCT_LABELS = ("quantity", "unit_price", "amount")
+FIGURE_LABELS = frozenset([*PRODUCT_LABELS, "discount", "debit", "credit", "balance"])
+NAMING_LABELS = frozenset(["description", "item_code", "date"])
 
 
 def with_product_chosen(parts: list[FoundSpan], writer: SpanWriter) -> list[FoundSpan]:
@@ -100,10 +102,9 @@ def add_span(item: dict[str, Span], span: Span, *, is_alone: bool) -> None:
 
 def is_line_item(item: dict[str, Span]) -> bool:
     """A lone name or figure is a heading, a note or the tail of a row. It stays in its table."""
-    if not item.keys() <= {*LABELS}:
+    if not item.keys() <= OUR_LABELS:
         return True
-    figures = item.keys() & {*PRODUCT_LABELS, "discount", "debit", "credit", "balance"}
-    return len(figures) >= (1 if item.keys() & {"description", "item_code", "date"} else 2)
+    return len(FIGURE_LABELS.intersection(item)) >= (2 if NAMING_LABELS.isdisjoint(item) else 1)
 
 
 def add_own_codes(items: Sequence[list[FoundSpan]], tables: Sequence[FoundTable], writer: SpanWriter) -> None:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from .cell_words import names_a_total
 from .document import Cell, Table
-from .join_words import FIGURE, plain, signed_digits, text_to_sort
+from .join_words import FIGURE, signed_digits, text_to_sort
+from .plain_text import plain
 from .targets import count_header_rows
 
 
@@ -29,9 +30,8 @@ def kinds_to_roles(cells: Sequence[Cell], n_rows: int) -> list[str | None]:
 
 def summing_rows(table: Table) -> set[int]:
     """Totals whose last figure is the sum of two or more rows above. "Total" alone may be a product's name."""
-    lasts = {
-        cell.row: cell for cell in table.cells if text_to_sort(cell.text) == FIGURE and cell.row >= table.header_rows
-    }
+    header_rows = table.header_rows
+    lasts = {cell.row: cell for cell in table.cells if cell.row >= header_rows and text_to_sort(cell.text) == FIGURE}
     found, running = set[int](), dict[int, list[int]]()  # by column, the sums so far of the rows that are no totals
     seen: dict[int, set[int]] = {}
     for row, cell in lasts.items():

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
+from typing import NamedTuple
 
 from .value_glyphs import LETTER, fold_glyphs
 
@@ -56,6 +57,9 @@ FORMS = [
         rf"{START}(?P<first>\d\d?)(?P<separator>[-/.])(?P<second>\d\d?){END}",
     ]
 ]
+DIGIT_FORMS = [form for form in FORMS if MONTH not in form.pattern]
+IN_DIGITS = re.compile(r"\d(?: ?[-/.] ?\d|\d{7})")  # each of those holds this
+LETTERS, WORD = re.compile(f"{LETTER}+"), re.compile(r"[^\W_]+")
 TIME = re.compile(
     r"T?\d\d?(?:[:h]\d\d(?::\d\d(?:\.\d{1,9})?)?|(?:\.\d\d)?(?= ?(?:[ap]\.?m|uhr|uur)\b))"
     r"(?: ?[ap]\.?m\b)?(?: ?(?:z|utc|gmt|[a-z]{1,2}[sde]t)\b)?(?: ?[-+]\d\d:?\d\d)?",
@@ -65,8 +69,7 @@ LONGEST = 96  # characters; anything longer is prose
 PIVOT = 69  # POSIX's: a two-digit year from here on is in the 1900s
 
 
-@dataclass(frozen=True)
-class PrintedDate:
+class PrintedDate(NamedTuple):
     year: int | None
     month_days: dict[str, tuple[int, int]]
     """The month and day under each order that the calendar allows: "dmy", "mdy", or "fixed" if the form has one."""
@@ -93,16 +96,21 @@ def calendar_date(year: int, month: int, day: int) -> date | None:
 
 
 def match_date(text: str) -> re.Match[str] | None:
-    return next((match for form in FORMS if (match := form.search(text))), None)
+    may_name_month = not (text.isascii() and MONTHS.keys().isdisjoint(LETTERS.findall(text.lower())))
+    for form in FORMS if may_name_month else DIGIT_FORMS if IN_DIGITS.search(text) else ():
+        if match := form.search(text):
+            return match
+    return None
 
 
+@lru_cache(maxsize=2048)
 def text_to_date(text: str) -> PrintedDate | None:
     """The date in a text with folded glyphs. Another figure beside it makes it a range or a term, and no date."""
     match = match_date(text) if len(text) <= LONGEST else None
     if match is None:
         return None
-    rest = re.findall(r"[^\W_]+", TIME.sub(" ", f"{text[: match.start()]} {text[match.end() :]}").lower())
-    if not all(word.isalpha() for word in rest):
+    rest = WORD.findall(TIME.sub(" ", f"{text[: match.start()]} {text[match.end() :]}").lower())
+    if not all(map(str.isalpha, rest)):
         return None
     parts = match.groupdict("")
     if "first" in parts:

@@ -22,4 +22,5 @@ LETTER = r"[^\W\d_]"
 
 def fold_glyphs(text: str) -> str:
     """One character for one, so that positions hold. Unicode's own NFKC would turn a footnote's ¹ into a digit."""
-    return text.translate(FOLDS)
+    is_folded = text.isascii() and text.isprintable() and "`" not in text
+    return text if is_folded else text.translate(FOLDS)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
+from typing import NamedTuple
 
 from .value_glyphs import LETTER, fold_glyphs
 
@@ -39,11 +40,11 @@ NUMERAL = {
     mark: re.compile(rf"(?:\d*|(?!0)\d{{1,3}}([{group}' ])\d{{3}}(?:\1\d{{3}})*{lakhs})(?:[{mark}]\d+)?")
     for mark, group, lakhs in [(".", ",", r"|(?!0)\d\d?(?:,\d\d)+,\d{3}"), (",", ".", "")]
 }
+A_SIDE, A_CURRENCY = re.compile(SIDE), re.compile(CURRENCY)
 LONGEST = 64  # characters; anything longer is prose
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(NamedTuple):
     digits: str
     """With their separators: "1,204.50"."""
     readings: dict[str, Decimal]
@@ -56,37 +57,43 @@ class Figure:
     is_percent: bool
     suffix: str
     """What follows and is none of the above: a unit, a scale, or the rest of a sentence."""
-
-    @property
-    def is_open(self) -> bool:
-        """Whether the decimal mark changes its value, as for 1,234."""
-        return len(set(self.readings.values())) > 1
+    is_open: bool
+    """Whether the decimal mark changes its value, as for 1,234."""
 
 
 def digits_to_readings(digits: str) -> dict[str, Decimal]:
-    return {
-        mark: Decimal(re.sub(rf"[^\d{mark}]", "", digits).replace(",", "."))
-        for mark, numeral in NUMERAL.items()
-        if numeral.fullmatch(digits)
-    }
+    if digits.isdecimal():
+        return dict.fromkeys(NUMERAL, Decimal(digits))
+    readings, bare = {}, digits.replace("'", "").replace(" ", "")
+    if NUMERAL["."].fullmatch(digits):
+        readings["."] = Decimal(bare.replace(",", ""))
+    if NUMERAL[","].fullmatch(digits):
+        readings[","] = Decimal(bare.replace(".", "").replace(",", "."))
+    return readings
 
 
+@lru_cache(maxsize=256)
+def marks_to_signs(around: str) -> tuple[str, str | None]:
+    """The `sign` and the `side` in what stands around a figure's digits."""
+    side = A_SIDE.search(around)
+    return re.sub(rf"\({SIDE}\)|[^-+△()]", "", around), ("CR" if side[0][0] in "Cc" else "DR") if side else None
+
+
+@lru_cache(maxsize=4096)
 def text_to_figure(text: str) -> Figure | None:
     """The figure that a text with folded glyphs starts with."""
     match = FIGURE.fullmatch(text) if len(text) <= LONGEST else None
-    if not match or not (readings := digits_to_readings(match["digits"])):
+    if not match:
         return None
-    around = f"{match['lead']} {match['tail']}"
-    side, currency = re.search(SIDE, around), re.search(CURRENCY, text)
-    return Figure(
-        digits=match["digits"],
-        readings=readings,
-        sign=re.sub(rf"\({SIDE}\)|[^-+△()]", "", around),
-        side=("CR" if side[0][0] in "Cc" else "DR") if side else None,
-        currency=currency[0] if currency else None,
-        is_percent="%" in around,
-        suffix=match["suffix"],
-    )
+    lead, digits, tail, suffix = match.groups()
+    if not (readings := digits_to_readings(digits)):
+        return None
+    is_open = len(readings) > 1 and readings["."] != readings[","]
+    if digits == text:
+        return Figure(digits, readings, "", None, None, False, "", is_open)
+    around, currency = f"{lead} {tail}", A_CURRENCY.search(text)
+    sign, side = marks_to_signs(around)
+    return Figure(digits, readings, sign, side, currency[0] if currency else None, "%" in around, suffix, is_open)
 
 
 def find_number(text: str) -> tuple[int, int] | None:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from .document import Document, Span, Table
+from .plain_text import DIGIT
 from .value_dates import PrintedDate, text_to_date
 from .value_evidence import Tally
 from .value_glyphs import fold_glyphs
@@ -24,93 +26,125 @@ TEXT_LABELS = frozenset(
     unit
     """.split()
 )
+TYPED_LABELS = NUMBER_LABELS | DATE_LABELS | TEXT_LABELS
 IDENTIFIER_HEADING = re.compile(
     r"(?:^notes?|^anhang|^pos|^exhibit|\b(?:no|number|id|ref|reference|code|zip|plz|tel|fax|(?:tele)?phone|telefon)"
     r"|nr|nummer|n°|#)[.: ]*\Z",
     re.IGNORECASE,
 )
 IDENTIFIER = re.compile(r"0\d[\d.,]*|\d{10,}|\+\d+(?: \d+){2,}|\*{3}[* ]*\d+")
+TIMES, A_SCALE = re.compile("^[xX×] ?"), re.compile(SCALE)
 FOOTNOTE = re.compile(r"\( ?\d\d? ?\)")
 
+Printed = Figure | PrintedDate | None
 
-@dataclass
-class Entry:
-    """A span with what its own text says, and the tallies of its column and table."""
 
-    span: Span
-    printed: Figure | PrintedDate | None
-    column: Tally
+@dataclass(eq=False, slots=True)
+class Column:
+    """Spans that share their conventions, with what each one's own text says. Text needs no more, and is left out."""
+
+    tally: Tally
     table: Tally
+    figures: list[tuple[Span, Figure]] = field(default_factory=list)
+    dates: list[tuple[Span, PrintedDate]] = field(default_factory=list)
+
+    def add(self, span: Span, printed: Printed, tally: Tally, is_quantity: bool) -> None:
+        """`tally` counts what the span shows."""
+        if isinstance(printed, Figure):
+            self.figures.append((span, printed))
+            tally.add_digits(printed.digits, is_quantity)
+        elif printed:
+            self.dates.append((span, printed))
+            tally.add_date(printed)
 
 
-def document_to_columns(document: Document) -> list[list[Entry]]:
-    """Every span once, among those that share its conventions. A key-value pair stands alone."""
-    columns = [column for table in document.tables for column in table_to_columns(table)]
-    columns += [[read_span(pair, Tally(), Tally(), heading=pair.key or "")] for pair in document.key_values]
-    return columns + line_items_to_columns(document, columns)
+def document_to_columns(document: Document) -> list[Column]:
+    """Sets the type of every span. A key-value pair stands alone."""
+    columns, homes = list[Column](), list[tuple[Span, Column]]()
+    for table in document.tables:
+        by_col = table_to_columns(table)
+        columns += by_col.values()
+        if document.line_items:
+            homes += [(cell, by_col[cell.col]) for cell in table.cells]
+    nothing = Tally()
+    for pair in document.key_values:
+        may_be_figure = pair.label in TYPED_LABELS or not names_identifiers(pair.key or "")
+        printed = read_span(pair, pair.label, may_be_figure)
+        tally = Tally() if printed else nothing
+        columns.append(column := Column(tally, tally))
+        column.add(pair, printed, tally, is_quantity=True)
+        homes.append((pair, column))
+    return columns + line_items_to_columns(document.line_items, homes)
 
 
-def table_to_columns(table: Table) -> list[list[Entry]]:
-    names, header_rows, shared = table.column_names(), table.header_rows, Tally()
-    tallies: dict[int, Tally] = defaultdict(Tally)
-    columns: dict[int, list[Entry]] = defaultdict(list)
+@lru_cache(maxsize=512)
+def names_identifiers(heading: str) -> bool:
+    return bool(IDENTIFIER_HEADING.search(heading[-32:]))
+
+
+def table_to_columns(table: Table) -> dict[int, Column]:
+    shared, header_rows, roles = Tally(), table.header_rows, table.row_roles
+    columns = {col: Column(Tally(), shared) for col in {cell.col for cell in table.cells}}
+    may_be_figures = [not names_identifiers(name) for name in table.column_names()]
     for cell in table.cells:
-        is_header = cell.row < header_rows or table.row_roles[cell.row] == "header"
-        entry = read_span(
-            cell,
-            tallies[cell.col],
-            shared,
-            heading=names[cell.col],
-            is_header=is_header or cell.kind in ("column_header", "caption"),
-            is_stub=cell.kind == "row_header" or (cell.col == 0 and table.n_cols > 1),
-        )
-        columns[cell.col].append(entry)
-    return list(columns.values())
+        is_header = cell.row < header_rows or roles[cell.row] == "header" or cell.kind in ("column_header", "caption")
+        is_stub = cell.kind == "row_header" or (cell.col == 0 and table.n_cols > 1)
+        label = None if is_header else cell.label
+        if printed := read_span(cell, label, may_be_figures[cell.col], is_header, is_stub):
+            column = columns[cell.col]
+            column.add(cell, printed, column.tally, is_quantity=not is_stub or label in NUMBER_LABELS)
+    for column in columns.values():
+        shared.add(column.tally)
+    return columns
 
 
-def line_items_to_columns(document: Document, columns: list[list[Entry]]) -> list[list[Entry]]:
+def line_items_to_columns(items: list[dict[str, Span]], homes: list[tuple[Span, Column]]) -> list[Column]:
     """A copy of a cell is read on that cell's evidence, so that the two agree."""
-    entries = [entry for column in columns for entry in column]
-    read = {id(entry.span) for entry in entries}
-    homes = {(entry.span.page, *entry.span.bbox): entry for entry in entries}
+    read = {id(span) for span, _ in homes}
+    by_place = {(home[0].page, *home[0].bbox): home for home in homes}
     shared = Tally()
-    tallies: dict[str, Tally] = defaultdict(Tally)
-    parts: dict[int, list[Entry]] = defaultdict(list)
-    for item in document.line_items:
+    by_name: dict[str, Column] = defaultdict(lambda: Column(Tally(), shared))
+    parts: dict[Column, Column] = {}  # by the column whose tallies they go by
+    for item in items:
         for name, span in item.items():
             if id(span) not in read:
-                home = homes.get((span.page, *span.bbox))
-                entry = read_span(span, tallies[name], shared)
-                if home and home.span.label == span.label:
-                    entry.column, entry.table = home.column, home.table
-                parts[id(entry.column)].append(entry)
+                own, home = by_name[name], by_place.get((span.page, *span.bbox))
+                source = home[1] if home and home[0].label == span.label else own
+                if source not in parts:
+                    parts[source] = Column(source.tally, source.table)
+                if printed := read_span(span, span.label):
+                    parts[source].add(span, printed, own.tally, is_quantity=True)
+    for column in by_name.values():
+        shared.add(column.tally)
     return list(parts.values())
 
 
 def read_span(
-    span: Span, column: Tally, table: Tally, *, heading: str = "", is_header: bool = False, is_stub: bool = False
-) -> Entry:
-    """Set the span's type, and count what it shows. Only text gets its value here."""
-    text, label = " ".join(fold_glyphs(span.text).split()), None if is_header else span.label
-    printed: Figure | PrintedDate | None = None
-    value_type = "text"
-    if label in TEXT_LABELS or not (NIL.fullmatch(text) or re.search(r"\d", text)):
-        pass
-    elif label in DATE_LABELS:
-        value_type, printed = "date", text_to_date(text)
+    span: Span, label: str | None, may_be_figure: bool = True, is_header: bool = False, is_stub: bool = False
+) -> Printed:
+    """Set the span's type. Only text gets its value here. Without a label, a date too needs `may_be_figure`."""
+    span.value_type, span.value = "text", span.text
+    if label in TEXT_LABELS:
+        return None
+    text = " ".join(fold_glyphs(span.text).split())
+    is_nil = not DIGIT.search(text)
+    if is_nil and not ("-" in text and NIL.fullmatch(text)):
+        return None
+    printed: Printed
+    if label in DATE_LABELS:
+        span.value_type, printed = "date", text_to_date(text)
     elif label in NUMBER_LABELS:
-        value_type, printed = "number", text_to_figure(re.sub("^[xX×] ?", "", text) if label == "quantity" else text)
-    elif not IDENTIFIER_HEADING.search(heading[-32:]):
-        figure = text_to_figure(text)
-        is_figure = NIL.fullmatch(text) or (figure and (not figure.suffix or re.fullmatch(SCALE, figure.suffix)))
-        if not is_figure and (dated := text_to_date(text)) and dated.is_unmistakable:
-            value_type, printed = "date", dated
-        elif is_figure and not (is_header or IDENTIFIER.fullmatch(text) or (is_stub and FOOTNOTE.fullmatch(text))):
-            value_type, printed = "number", figure
-    span.value_type, span.value = value_type, span.text if value_type == "text" else None
-    for tally in (column, table):
-        if isinstance(printed, Figure):
-            tally.add_digits(printed.digits, is_quantity=label in NUMBER_LABELS or not is_stub)
-        elif printed:
-            tally.add_date(printed)
-    return Entry(span, printed, column, table)
+        span.value_type = "number"
+        printed = text_to_figure(TIMES.sub("", text) if label == "quantity" else text)
+    elif not may_be_figure:
+        return None
+    elif ((printed := text_to_figure(text)) and (not printed.suffix or A_SCALE.fullmatch(printed.suffix))) or is_nil:
+        if is_header or IDENTIFIER.fullmatch(text) or (is_stub and FOOTNOTE.fullmatch(text)):
+            return None
+        span.value_type = "number"
+    elif (printed := text_to_date(text)) and printed.is_unmistakable:
+        span.value_type = "date"
+    else:
+        return None
+    span.value = None
+    return printed
