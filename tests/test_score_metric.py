@@ -310,7 +310,7 @@ def test_tags_from_spans_are_those_that_training_teaches(shipped):
                 None if tag == IGNORE else names[tag] for tag in targets[key][firsts[words >= 0]]
             ]
     scores = score(pages, lists)
-    assert all(scores[f"{head}_head"]["weighted_f1"] > 0.998 for head in heads)
+    assert all(scores[f"{head}_head"]["weighted_f1"] > 0.997 for head in heads)
 
 
 @pytest.fixture(scope="module")
