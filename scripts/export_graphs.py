@@ -6,7 +6,7 @@ Run it after any change to the model's code. The graphs hold no weights, so they
 import json
 import re
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 from unittest.mock import patch
@@ -29,10 +29,14 @@ from spatial_modernbert.inference.processing_spatial_modernbert import SpatialMo
 from spatial_modernbert.loading import CHECKPOINT
 
 OPSET = 23
-# Linear layers that multiply in 8 bits. The input of `mlp.Wo` has outliers, and the others are too small to gain.
-IN_8_BITS = re.compile(r"attn\.W|mlp\.Wi|spatial\.(mix|neighbours)|(?<!page)_head\.(project\.\d|0)$")
+# The linear layers that multiply in 8 bits, beside those in `attend` and `gate`. The others are too small to gain.
+IN_8_BITS = re.compile(r"attn\.Wo|spatial\.(mix|neighbours)|(?<!page)_head\.(project\.\d|0)$")
 LARGEST_WEIGHT = 64  # without VNNI a processor adds pairs of products in 16 bits, which larger ones would overflow
 FED_WEIGHTS = "label_head.2."  # inputs of each run, as their size follows the labels
+
+
+def runtime_operator(name: str, inputs: Sequence[Tensor | None], shape: Sequence[int], **settings: int) -> Tensor:
+    return ops.symbolic(f"com.microsoft::{name}", inputs, dict(settings), dtype=torch.float32, shape=shape, version=1)
 
 
 def int8_linear(values: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -40,8 +44,7 @@ def int8_linear(values: Tensor, weight: Tensor, bias: Tensor | None = None) -> T
     scales = weight.abs().amax(1).clamp(min=1e-12) / LARGEST_WEIGHT
     rounded = (weight / scales[:, None]).round().to(torch.int8).T
     inputs = (values, rounded, scales) if bias is None else (values, rounded, scales, None, bias)
-    shape = (*values.shape[:-1], len(weight))
-    return ops.symbolic("com.microsoft::DynamicQuantizeMatMul", inputs, dtype=values.dtype, shape=shape, version=1)
+    return runtime_operator("DynamicQuantizeMatMul", inputs, (*values.shape[:-1], len(weight)))
 
 
 def rotated(values: Tensor, cos: Tensor, sin: Tensor, heads: int) -> Tensor:
@@ -55,17 +58,22 @@ def rotated_links(queries: Tensor, keys: Tensor, cos: Tensor, sin: Tensor, unsqu
 
 
 def attend(layer: Any, hidden: Tensor, position_embeddings: tuple[Tensor, Tensor], **_: Any) -> tuple[Tensor, None]:
-    """ModernBERT's attention in ONNX's own operators, which spare the copies between its steps."""
+    """ModernBERT's attention in fused operators, which spare the copies between its steps."""
     heads = layer.config.num_attention_heads
     queries, keys, values = (int8_linear(hidden, weight) for weight in layer.Wqkv.weight.chunk(3))
     queries, keys = (rotated(side, *position_embeddings, heads) for side in (queries, keys))
-    return layer.Wo(ops.attention(queries, keys, values, q_num_heads=heads, kv_num_heads=heads)[0]), None
+    # The standard operator would hold every pair's score at once: 1.6 GB for 10,000 words.
+    mixed = runtime_operator("MultiHeadAttention", (queries, keys, values), hidden.shape, num_heads=heads)
+    return layer.Wo(mixed), None
 
 
 def gate(layer: Any, hidden: Tensor) -> Tensor:
     """Likewise its MLP: two products cost less than one that is then split."""
     values, gates = (int8_linear(hidden, weight) for weight in layer.Wi.weight.chunk(2))
-    return layer.Wo(layer.act(values) * gates)
+    gated = layer.act(values) * gates
+    # A few words have far larger values than the rest, which one scale for all would round away.
+    sizes = gated.abs().amax(-1, keepdim=True).clamp(min=1e-6)
+    return int8_linear(gated * (1 / sizes), layer.Wo.weight) * sizes
 
 
 def sum_of_spellings(table: Any, indices: Any, offsets: Any, *_: Any, **__: Any) -> tuple[Any, ...]:
@@ -95,9 +103,7 @@ class Traced(nn.Module):
 def examples(config: SpatialModernBertConfig) -> dict[str, dict[str, Tensor]]:
     """No two lengths are equal, or the tracer would take them for one."""
     words = "Rent 1,204.50 Light 86.00 Total".split()
-    boxes = [
-        [100 * (index % 2), 20 * (index // 2), 100 * (index % 2) + 40, 20 * (index // 2) + 9] for index in range(5)
-    ]
+    boxes = [[x, y, x + 40, y + 9] for y in (0, 20, 40) for x in (0, 100)][: len(words)]
     page = dict(SpatialModernBertProcessor.from_pretrained(CHECKPOINT)(words, boxes))
     hidden = torch.zeros(1, len(words), config.hidden_size)
     whole = partial(torch.zeros, dtype=torch.int64)

@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import worker_samples
 from hub_stand_in import HubStandIn, Repo
 from labelling_samples import pages_in, read_rows, write_order
 from samples import ORDER_ROWS, draw_nothing, draw_rows, make_pdf, rows_to_words
@@ -36,10 +37,12 @@ import os, signal
 from spatial_modernbert.cli import main
 from spatial_modernbert.inference import finding as module
 from spatial_modernbert.labelling import journal
+from worker_samples import without_workers
 
 find, journal.SAVE_EVERY = module.find, 0
 module.find = lambda *given: os.kill(os.getpid(), signal.SIGKILL) if given[2].number == 4 else find(*given)
-main()
+with without_workers():
+    main()
 """
 BOTH = [("docs/a.pdf", 1), ("docs/b.pdf", 1), ("docs/b.pdf", 2)]
 
@@ -66,7 +69,9 @@ def contents(folder="labels"):
 @pytest.mark.skipif(os.name != "posix", reason="SIGKILL")
 def test_a_run_killed_inside_a_file_goes_on_from_that_page(asked):
     Path("docs/c.pdf").write_bytes(make_pdf(draw_rows, draw_nothing, draw_rows, draw_rows, draw_rows))
-    killed = subprocess.run([sys.executable, "-c", KILLED_AT_PAGE_4, "label", "docs", "-o", "labels"], check=False)
+    command = [sys.executable, "-c", KILLED_AT_PAGE_4, "label", "docs", "-o", "labels"]
+    paths = os.pathsep.join([str(Path(__file__).parent), *sys.path])
+    killed = subprocess.run(command, env=os.environ | {"PYTHONPATH": paths}, check=False)
     assert killed.returncode == -signal.SIGKILL
     assert contents() == {}
     shutil.copytree(CHECKPOINT, "renamed", copy_function=os.symlink)
@@ -106,6 +111,14 @@ def test_ctrl_c_leaves_the_finished_files_in_the_dataset(monkeypatch):
     monkeypatch.setattr(finding, "find", interrupted)
     assert label().exit_code == 130
     assert pages_in() == BOTH[:1]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="SIGSEGV")
+def test_a_file_that_crashes_the_pdf_library_costs_only_itself():
+    write_order("docs/a1-crash.pdf", 1, "Gasket")
+    process = worker_samples.start("label", "docs", "-o", "labels")
+    assert process.communicate(timeout=200)[1].startswith("docs/a1-crash.pdf: it crashed the process reading it")
+    assert (process.returncode, pages_in()) == (1, BOTH)
 
 
 def test_a_run_that_adds_nothing_writes_nothing_and_needs_no_pytorch():

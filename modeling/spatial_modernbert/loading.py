@@ -27,9 +27,8 @@ LOADING = threading.Lock()  # or threads that start together would each load a c
 def graph_extractor(folder: Path) -> Extractor | None:
     """None for a model of another shape, and for a damaged one, of which transformers says what is wrong."""
     try:
-        config = SimpleNamespace(
-            **{"decoding_biases": {}, "calibration": {}} | json.loads((folder / CONFIG).read_bytes())
-        )
+        settings = json.loads((folder / CONFIG).read_bytes())
+        config = SimpleNamespace(**{"decoding_biases": {}, "calibration": {}} | settings)
         graphs = own_graphs()
         is_known = config.model_type == MODEL_TYPE and config.format_version <= FORMAT_VERSION and config.learnt_heads
         if not (graphs and is_known and graphs.fit_config(config)):

@@ -1,4 +1,4 @@
-"""Pooling and picking rows of [batch, items, size]. They move whole rows, which is far quicker than element by element."""
+"""Pooling and picking rows of [batch, items, size]. Moving whole rows is far quicker than single elements."""
 
 from __future__ import annotations
 

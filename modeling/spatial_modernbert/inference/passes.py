@@ -1,4 +1,4 @@
-"""The four passes of the model that extraction needs. PyTorch runs them as they are, and the graphs are traced from them.
+"""The four passes of the model that extraction needs. PyTorch runs them, and the graphs are traced from them.
 
 Every tensor has a batch axis. Only `encode` takes pages that are padded.
 """

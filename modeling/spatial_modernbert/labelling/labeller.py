@@ -1,20 +1,22 @@
-"""An extractor that journals each page, so that a run killed deep in a long file goes on from there."""
+"""The worker's part of `label`. It sends each page to the journal, so that a killed run goes on from there."""
 
 from __future__ import annotations
 
 import pickle
 from collections.abc import Iterable, Iterator
-from importlib.metadata import version
 from io import BytesIO
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
-from ..batch import extract_files
-from ..exports.writing import Report
-from ..inference.extraction import Extractor, Progress, Seen, prepared
+import pyarrow as pa
+
+from ..batch import PAGES_A_TIMEOUT, Reading, errors_of, told
+from ..inference.extraction import Extractor, Seen, prepared
 from ..inference.page import InputError, Page
 from ..inference.page_reading import Reader
+from ..worker import Tell
 from .files import InputFile
-from .journal import NAME, Journal
+from .journal import NAME
 from .rows import RowMaker
 
 STEP_PARTS = {
@@ -38,26 +40,35 @@ class StepReader(pickle.Unpickler):
         return super().find_class(module, name)
 
 
+class Step(NamedTuple):
+    """A page and what the model said of it, for the journal."""
+
+    place: int  # among the file's steps
+    pickled: bytes
+
+
 class Labeller(Extractor):
     """Saved pages skip reading and the model, but go through all later steps: the rows are those of one whole run."""
 
-    def __init__(self, extractor: Extractor, journal: Journal) -> None:
-        super().__init__(extractor.reader)
-        self.journal, self.job, self.release = journal, "", version("spatial-modernbert")
-
-    def label(self, file: InputFile, password: str | None, report: Report, progress: Progress) -> bool:
-        """Puts a file's rows in the journal, and says whether it could be read."""
-        self.job = f"{file.sha256} {self.release}"  # another release's Findings may have other fields
-        done, maker = self.journal.count_steps(self.job), RowMaker(self.reader.network.config)
-        options = {"words": True, "join": False, "password": password, "watch": maker}
-        [document] = extract_files(self, [file.name], report, progress=lambda pages: progress(pages[done:]), **options)
-        self.journal.finish(self.job, maker.rows(document, file))
-        return not document.error
+    def __init__(self, reader: Reader, steps: list[bytes], tell: Tell) -> None:
+        super().__init__(reader)
+        self.steps, self.tell = steps, tell
 
     def see(self, reader: Reader, pages: Iterable[Page]) -> Iterator[tuple[Page, Seen | None]]:
-        for step in self.journal.steps(self.job):
-            page, findings = StepReader(BytesIO(step)).load()
-            yield page, findings and Seen(*prepared(page), findings)
-        for page, seen in super().see(reader, pages):
-            self.journal.add_step(self.job, pickle.dumps((page, seen and seen.findings), protocol=5))
+        loaded = (StepReader(BytesIO(step)).load() for step in self.steps)
+        saved = ((page, findings and Seen(*prepared(page), findings)) for page, findings in loaded)
+        for place, (page, seen) in enumerate(chain(saved, super().see(reader, pages))):
+            step = Step(place, pickle.dumps((page, seen and seen.findings), protocol=5))
+            self.tell(step, 1 + place / PAGES_A_TIMEOUT)  # it may be the last
             yield page, seen
+
+
+class Labelling(Reading):
+    """From a file and its saved steps to its errors and its rows."""
+
+    def __call__(self, job: tuple[InputFile, list[bytes]], tell: Tell) -> tuple[list[str], list[pa.RecordBatch]]:
+        file, steps = job
+        self.pipeline = labeller = Labeller(self.pipeline.reader, steps, tell)
+        maker = RowMaker(labeller.reader.network.config)
+        document = self.read(file.name, tell, watch=maker, progress=lambda pages: told(pages[len(steps) :], tell))
+        return errors_of(document), list(maker.rows(document, file))
