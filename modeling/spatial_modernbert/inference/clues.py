@@ -5,8 +5,10 @@ from __future__ import annotations
 import re
 import struct
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import combinations
+from operator import itemgetter
 from zlib import crc32
 
 import numpy as np
@@ -35,9 +37,10 @@ def without_digits(word: str) -> str:
 
 
 @lru_cache(maxsize=64)
-def run_slices(length: int) -> list[slice]:
-    """The whole, and then every three and every five characters."""
-    return [slice(length), *(slice(start, start + size) for size in (3, 5) for start in range(length - size + 1))]
+def run_cutter(length: int) -> Callable[[str], tuple[str, ...]]:
+    """Gives a text whole, and then every three and every five characters of it."""
+    runs = [slice(start, start + size) for size in (3, 5) for start in range(length - size + 1)]
+    return itemgetter(slice(length), *runs or [slice(length)])  # of one slice, it would give no tuple
 
 
 @lru_cache(maxsize=65536)
@@ -50,7 +53,7 @@ def spelling(word: str) -> bytes:
     if not plain.isascii():
         plain = "".join(mark for mark in unicodedata.normalize("NFKD", plain) if not unicodedata.combining(mark))
     text = f"<{without_digits(plain)}>"
-    runs = dict.fromkeys(map(text.__getitem__, run_slices(len(text))))
+    runs = dict.fromkeys(run_cutter(len(text))(text))
     ids = [1 + code % (SPELLING_BUCKETS - 1) for code in map(crc32, map(str.encode, runs))]
     return RECORD_SPELLING.pack(*ids[:SPELLING_PARTS], *[0] * (SPELLING_PARTS - len(ids)))
 

@@ -38,37 +38,45 @@ def merge_likeliest(chances: Array) -> Array:
     return firsts
 
 
-def cluster(chances: Array) -> Array:
-    """A group number for each item, such that the mean chance between any two groups is under a half.
+def among(values: Array, chosen: Array | None) -> Array:
+    """The rows and columns of a square matrix that have the ascending indices `chosen`."""
+    return values if chosen is None or len(chosen) == len(values) else values[chosen[:, None], chosen]
+
+
+def cluster(chances: Array, chosen: Array | None = None) -> Array:
+    """A group number for each item, or each chosen one, such that the mean chance between two groups is under a half.
 
     Groups count in the order of their first items. Nearly always each is linked throughout, and to nothing else.
     """
-    count, linked = len(chances), chances >= 0.5
+    count = len(linked := among(chances >= 0.5, chosen))
     linked.flat[:: count + 1] = True
-    if linked.all():
+    if np.count_nonzero(linked) == linked.size:
         return np.zeros(count, int)
     firsts = linked.argmax(1)
-    linked ^= (narrow := firsts.astype(np.int16 if count < 2**15 else int))[:, None] == narrow
-    if linked.any():
+    narrow = firsts.astype(np.min_scalar_type(count))  # quicker to compare
+    linked ^= narrow[:, None] == narrow
+    if np.count_nonzero(linked):
         doubtful = np.isin(firsts, firsts[linked.any(0) | linked.any(1)]).nonzero()[0]
         del linked
-        firsts[doubtful] = doubtful[merge_likeliest(chances[np.ix_(doubtful, doubtful)])]
+        items = doubtful if chosen is None else chosen[doubtful]
+        firsts[doubtful] = doubtful[merge_likeliest(chances[items[:, None], items])]
     return (np.bincount(firsts) > 0).cumsum()[firsts] - 1
 
 
 class Grouping:
-    """For group numbers that count from 0 with none left out."""
+    """For group numbers that count from 0 with none left out. An item with -1 is in no group."""
 
     def __init__(self, groups: Array) -> None:
-        self.groups, self.sizes, self.order = groups, np.bincount(groups), groups.argsort(kind="stable")
-        self.edges = [0, *self.sizes.cumsum().tolist()]  # of the groups, among the items in that order
-        self.blocks = []
-        for first in range(0, len(self.sizes), GROUPS_AT_ONCE):
-            sizes = self.sizes[first : first + GROUPS_AT_ONCE]
-            items = self.order[self.edges[first] : self.edges[first + len(sizes)]]
-            weights, own = np.zeros((len(sizes), len(items)), np.float32), groups[items] - first
-            weights[own, np.arange(len(items))] = 1 / sizes[own]
-            self.blocks.append((slice(first, first + len(sizes)), items, weights))
+        counts = np.bincount(groups + 1)
+        self.groups, self.sizes, self.edges = groups, counts[1:], counts.cumsum()  # edges among the sorted items
+        shares, self.blocks = np.divide(1, self.sizes[:, None], dtype=np.float32), []
+        for first in range(0, len(shares), GROUPS_AT_ONCE):
+            block = slice(first, min(first + GROUPS_AT_ONCE, len(shares)))
+            items: slice | Array = slice(None)
+            if len(shares) > GROUPS_AT_ONCE:
+                items = ((block.start <= groups) & (groups < block.stop)).nonzero()[0]
+            is_member = np.arange(block.start, block.stop)[:, None] == groups[items]
+            self.blocks.append((block, items, is_member.astype(np.float32) * shares[block]))
 
     def means(self, values: Array) -> Array:
         """[items, n] to [groups, n]."""
@@ -78,15 +86,25 @@ class Grouping:
         return means
 
     def between(self, chances: Array) -> Array:
-        """[items, items] to [groups, groups], with the axes swapped."""
-        chances = self.means(chances)  # which frees the larger matrix
-        return self.means(chances.T)
+        """[items, items] to [groups, groups], for groups that count in the order of their first items.
+
+        A large matrix is overwritten, which that order allows: no later group has an item where an earlier mean goes.
+        """
+        if len(self.sizes) == len(chances):
+            return chances
+        if len(self.blocks) == 1:
+            return (weights := self.blocks[0][2]) @ chances @ weights.T
+        for _ in ("rows", "columns"):
+            for groups, items, weights in self.blocks:
+                chances[groups] = weights @ chances[items]
+            chances = chances[: len(self.sizes)].T
+        return chances
 
     def medians(self, values: Array) -> Array:
-        ordered, starts = values[np.lexsort((values, self.groups))], self.sizes.cumsum() - self.sizes
-        return (ordered[starts + (self.sizes - 1) // 2] + ordered[starts + self.sizes // 2]) / 2
+        ordered, twice_middles = values[np.lexsort((values, self.groups))], self.edges[:-1] + self.edges[1:]
+        return (ordered[(twice_middles - 1) // 2] + ordered[twice_middles // 2]) / 2
 
     def split(self, members: Array) -> list[list[int]]:
         """`members` has an entry for each item."""
-        ordered = members[self.order].tolist()
-        return [ordered[start:end] for start, end in pairwise(self.edges)]
+        ordered = members[self.groups.argsort(kind="stable")].tolist()
+        return [ordered[start:end] for start, end in pairwise(self.edges.tolist())]

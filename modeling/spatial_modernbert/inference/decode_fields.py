@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
 
 from .clusters import Grouping, cluster
-from .decode_links import among, within_reach
+from .decode_links import within_reach
 from .decode_tags import distance
 from .field_targets import COLUMN_ROLE, ITEM_ROLE, KEY_ROLE, OTHER_ROLE, VALUE_ROLE
 from .grid import FoundTable
@@ -28,17 +28,21 @@ FARTHEST_PART = 30  # text heights between two parts of a span or line item, or 
 LINE_REACH = 0.6  # text heights between the tops of parts on one line
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class FoundSpan:
+    """Never changed once made, as a FoundCell."""
+
     words: list[int]
     label: str | None
     confidence: float
     key: list[int] = field(default_factory=list)
     chances: dict[str, float] = field(default_factory=dict)  # of each label that it might have
 
+    def with_words(self, words: list[int], key: list[int]) -> FoundSpan:
+        return FoundSpan(words, self.label, self.confidence, key, self.chances)
+
     def onto(self, words: list[int]) -> FoundSpan:
-        own, key = ([words[word] for word in part] for part in (self.words, self.key))
-        return FoundSpan(own, self.label, self.confidence, key, self.chances)
+        return self.with_words([words[word] for word in self.words], [words[word] for word in self.key])
 
 
 @dataclass
@@ -51,7 +55,7 @@ class FoundFields:
         ranks, on_page = layout.ranks.tolist(), words.tolist()
 
         def is_owned(spans: list[FoundSpan]) -> bool:
-            return owned[min((word for span in spans for word in span.words), key=ranks.__getitem__)]
+            return owned[min([word for span in spans for word in span.words], key=ranks.__getitem__)]
 
         self.pairs += [pair.onto(on_page) for pair in found.pairs if is_owned([pair])]
         self.items += [[part.onto(on_page) for part in item] for item in found.items if is_owned(item)]
@@ -79,9 +83,12 @@ def role_of(label: str | None, roles: list[float]) -> int:
 
 
 def spans_to_pairs(spans: list[FoundSpan], roles: Array, keyed: Array) -> list[FoundSpan]:
-    """`keyed` is [values, keys] of chances. Only a fine-tune's labels are on keys, or give a value a second key."""
+    """`keyed` is [values, keys] of chances, and is overwritten.
+
+    Only a fine-tune's labels are on keys, or give a value a second key.
+    """
     is_key = roles == KEY_ROLE
-    keyed = keyed * (is_key | (roles == VALUE_ROLE))
+    keyed *= is_key | (roles == VALUE_ROLE)
     np.fill_diagonal(keyed, 0)
     pairs = []
     for span, role, chances in zip(spans, roles.tolist(), keyed, strict=True):
@@ -90,7 +97,7 @@ def spans_to_pairs(spans: list[FoundSpan], roles: Array, keyed: Array) -> list[F
             chances = chances if is_own else chances * is_key
             best, *others = (-chances).argsort(kind="stable")[: 1 + is_own].tolist()
             keys = [best] * bool(chances[best] > LEAST_KEY_CHANCE) + [key for key in others if chances[key] > 0.5]
-            pairs += [replace(span, key=spans[key].words) for key in keys] or [span]
+            pairs += [span.with_words(span.words, spans[key].words) for key in keys] or [span]
     return pairs
 
 
@@ -141,10 +148,12 @@ def links_to_fields(tags: Array, roles: Array, links: Links, labels: Sequence[st
     spans, span_roles = groups_to_spans(
         groups.split(members), groups.means(classes), groups.means(roles[members]), labels
     )
-    found = FoundFields(spans_to_pairs(spans, span_roles, near(groups.between(links("key_value", members)), hulls)))
+    keyed = near(groups.between(links("key_value", members)), hulls).T
+    found = FoundFields(spans_to_pairs(spans, span_roles, keyed))
+    del keyed
     if len(parts := np.flatnonzero((span_roles == ITEM_ROLE) & [bool(span.label) for span in spans])):
-        same_item = near(among(groups.between(links("same_item", members)), parts), hulls[parts])
-        for item in Grouping(cluster(same_item)).split(parts):
+        same_item = near(groups.between(links("same_item", members)), hulls)
+        for item in Grouping(cluster(same_item, parts)).split(parts):
             found.items += parted_at_amounts([spans[part] for part in item], hulls[item, 1].tolist())
     return found
 

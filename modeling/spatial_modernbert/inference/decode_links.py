@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from .clusters import Grouping, cluster
+from .clusters import Grouping, among, cluster
 from .grid import FoundCell, FoundTable, is_table, settle_cells
 from .layout import Layout
 from .links import Links
@@ -23,30 +23,20 @@ def within_reach(chances: Array, starts: Array, ends: Array, reach: float = WIDE
     return chances
 
 
-def among(chances: Array, chosen: Array) -> Array:
-    return chances if len(chosen) == len(chances) else chances[chosen[:, None], chosen]
-
-
 def links_to_lanes(shared: Array, spanning: Array, middles: Array) -> tuple[list[range], Array]:
     """Give each cell its rows, or its columns, and say how sure that is. The same steps serve both axes.
 
     Plain cells define the lanes, because one spanning header would chain its columns into one.
     """
-
-    def pull_of(lanes: Grouping, cells: Array) -> Array:
-        """[lanes, all cells]."""
-        return lanes.means(shared if len(cells) == len(shared) else shared[cells])
-
-    homes, housed = np.full(len(shared), -1), (~spanning).nonzero()[0]
-    homes[housed] = cluster(among(shared, housed))
-    lanes = Grouping(homes[housed])
-    pull = pull_of(lanes, housed)
-    if len(homeless := (spanning & (pull.max(0, initial=0) < 0.25)).nonzero()[0]):
-        homes[homeless] = len(pull) + cluster(among(shared, homeless))
-        housed = (homes >= 0).nonzero()[0]
-        lanes = Grouping(homes[housed])
-        pull = pull_of(lanes, housed)
-    order = lanes.medians(middles[housed]).argsort(kind="stable")
+    homes, plain = np.full(len(shared), -1), (~spanning).nonzero()[0]
+    homes[plain] = cluster(shared, plain)
+    lanes = Grouping(homes)
+    pull = lanes.means(shared)  # [lanes, cells]
+    if len(plain) < len(shared) and len(homeless := (spanning & (pull.max(0, initial=0) < 0.25)).nonzero()[0]):
+        homes[homeless] = len(pull) + cluster(shared, homeless)
+        lanes = Grouping(homes)
+        pull = lanes.means(shared)
+    order = lanes.medians(middles).argsort(kind="stable")
     pull, starts = pull[order], 2 * order.argsort()[homes]
 
     # Lanes take the even numbers, which leaves room between them for a lane that only spanning cells share.
@@ -56,8 +46,8 @@ def links_to_lanes(shared: Array, spanning: Array, middles: Array) -> tuple[list
         staggered = (lasts[:, None] + 1 == firsts) & (among(shared, wide) > 0.9)
         starts[wide], ends[wide] = 2 * firsts - staggered.any(0), 2 * lasts + 1 + staggered.any(1)
     numbers = np.arange(0, 2 * len(pull), 2)[:, None]
-    doubts = np.abs(((starts <= numbers) & (numbers < ends)) - pull).max(0)
-    return list(map(range, starts.tolist(), ends.tolist())), 1 - doubts
+    pull -= (starts <= numbers) & (numbers < ends)
+    return list(map(range, starts.tolist(), ends.tolist())), 1 - np.abs(pull, out=pull).max(0)
 
 
 def strongest_runs(chances: Array) -> tuple[Array, Array]:
@@ -73,8 +63,7 @@ def words_to_cells(members: Array, flags: Array, links: Links, page: Page) -> Fo
     boxes = page.places[members]
     same_cell = within_reach(links("same_cell", members), boxes[:, 0], boxes[:, 2])
     cells = Grouping(cluster(same_cell))
-    same_cell = cells.means(same_cell)  # by halves, so that no more than two large matrices are ever held
-    same_cell = cells.means(same_cell.T)
+    same_cell = cells.between(same_cell)
     whole = same_cell.diagonal().copy()
     same_cell.flat[:: len(whole) + 1] = 0
     apart = 1 - same_cell.max(1)

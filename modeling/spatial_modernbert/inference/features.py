@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from string import ascii_lowercase, ascii_uppercase, digits
 
 import numpy as np
 
@@ -27,12 +28,13 @@ ANCHORS = (
 )
 N_GAPS = 34
 N_NEIGHBOURS = 8
+YEAR = re.compile(r"^\W*(19|20)\d\d\W*$")
 SHAPES = tuple(
     re.compile(pattern)
     for pattern in (
         r"^\W*\d[\d.,]*\W*$",
         r"\d",
-        r"^\W*(19|20)\d\d\W*$",
+        YEAR.pattern,
         r"^[^\w]+$",
         r"^[$€£¥₹]",
         r"%",
@@ -46,14 +48,21 @@ SHAPES = tuple(
     )
 )
 N_TRAITS = len(SHAPES) + 8
+TO_PATTERN = bytes.maketrans((ascii_lowercase + ascii_uppercase + digits).encode(), b"a" * 26 + b"A" * 26 + b"0" * 10)
 PAIRS_AT_ONCE = 2**14  # few enough to stay in the processor's cache
+
+
+@lru_cache(maxsize=4096)
+def pattern_shape(pattern: str) -> bytes:
+    """A byte for each truth value, as bytes are the quickest to gather into an array."""
+    cases = pattern[:1].islower(), pattern[:1].isupper(), pattern.isupper()
+    return bytes((*(bool(shape.search(pattern)) for shape in SHAPES), *cases))
 
 
 @lru_cache(maxsize=65536)
 def word_shape(word: str) -> bytes:
-    """A byte for each truth value, as bytes are the quickest to gather into an array."""
-    shapes = bytes(len(SHAPES)) if word.isalpha() else bytes([shape.search(word) is not None for shape in SHAPES])
-    return shapes + bytes((word[:1].islower(), word[:1].isupper(), word.isupper()))
+    """But in a year, it does not matter which letter or digit stands where, and far fewer patterns occur than words."""
+    return pattern_shape(word if YEAR.match(word) else word.encode().translate(TO_PATTERN).decode())
 
 
 def phrases_above_and_below(boxes: Array, usable: Array) -> Array:

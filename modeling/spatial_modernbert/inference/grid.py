@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import product
+from operator import attrgetter
 
 import numpy as np
 
@@ -37,6 +38,8 @@ def words_of(cells: Iterable[FoundCell]) -> list[int]:
 
 def free_extent(cell: FoundCell, taken: dict[tuple[int, int], int]) -> FoundCell | None:
     """The largest part of a cell's extent that is free, as one run of columns over one run of rows."""
+    if taken.keys().isdisjoint(product(cell.rows, cell.cols)):
+        return cell
     best: tuple[range, range] = range(0), range(0)
     for top in cell.rows:
         free = set(cell.cols)
@@ -51,33 +54,37 @@ def free_extent(cell: FoundCell, taken: dict[tuple[int, int], int]) -> FoundCell
     return replace(cell, rows=best[0], cols=best[1]) if best[0] else None
 
 
-def closed_up(extents: set[range]) -> dict[range, range]:
+def closed_up(extents: list[range]) -> list[range]:
     lanes = edges_to_lanes({extent.start for extent in extents}, {extent.stop for extent in extents})
-    return {extent: range(lanes[extent.start], lanes[extent.stop]) for extent in extents}
+    return [range(lanes[extent.start], lanes[extent.stop]) for extent in extents]
 
 
-def settle_cells(cells: Iterable[FoundCell]) -> FoundTable:
-    """A spanning cell gives way to smaller ones, and a cell with no room joins the one there: no word is lost.
-
-    Cells move, so this comes before they have kinds and parents.
-    """
-    settled: list[FoundCell] = []
+def without_overlaps(cells: FoundTable) -> FoundTable:
+    """A spanning cell gives way to smaller ones, and a cell with no room joins the one there: no word is lost."""
+    settled: FoundTable = []
     taken: dict[tuple[int, int], int] = {}
     for cell in sorted(cells, key=lambda cell: len(cell.rows) * len(cell.cols)):
-        places = [*product(cell.rows, cell.cols)]
-        if not taken.keys().isdisjoint(places):
-            if not (fitted := free_extent(cell, taken)):
-                host = settled[index := taken[places[0]]]
-                confidence = min(host.confidence, cell.confidence, 0.5)
-                settled[index] = replace(host, words=host.words + cell.words, confidence=confidence)
-                continue
-            cell, places = replace(fitted, confidence=min(cell.confidence, 0.5)), [*product(fitted.rows, fitted.cols)]
-        for place in places:
-            taken[place] = len(settled)
-        settled.append(cell)
-    rows, cols = closed_up({cell.rows for cell in settled}), closed_up({cell.cols for cell in settled})
-    closed = [FoundCell(cell.words, rows[cell.rows], cols[cell.cols], cell.confidence) for cell in settled]
-    return sorted(closed, key=lambda cell: (cell.rows.start, cell.cols.start))
+        if fitted := free_extent(cell, taken):
+            taken |= dict.fromkeys(product(fitted.rows, fitted.cols), len(settled))
+            settled.append(fitted if fitted is cell else replace(fitted, confidence=min(cell.confidence, 0.5)))
+        else:
+            index = taken[cell.rows.start, cell.cols.start]
+            host = settled[index]
+            settled[index] = replace(
+                host, words=host.words + cell.words, confidence=min(host.confidence, cell.confidence, 0.5)
+            )
+    return settled
+
+
+def settle_cells(found: Iterable[FoundCell]) -> FoundTable:
+    """A table with no overlaps or empty lanes, in reading order. This comes before cells have kinds and parents."""
+    cells = list(found)
+    places = [(row, col) for cell in cells for row in cell.rows for col in cell.cols]
+    if len(set(places)) < len(places):
+        cells = without_overlaps(cells)
+    cells.sort(key=attrgetter("rows.start", "cols.start"))
+    rows, cols = closed_up([cell.rows for cell in cells]), closed_up([cell.cols for cell in cells])
+    return [FoundCell(cell.words, row, col, cell.confidence) for cell, row, col in zip(cells, rows, cols, strict=True)]
 
 
 def best_header_end(cells: FoundTable, support: Array) -> int:

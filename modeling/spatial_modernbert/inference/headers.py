@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import accumulate, zip_longest
 from typing import TYPE_CHECKING
 
@@ -61,24 +62,40 @@ class Outline:
     """
 
     def __init__(self, table: Table) -> None:
-        self.cells, self.header_rows = table.cells, table.header_rows
+        self.table, self.cells, self.header_rows = table, table.cells, table.header_rows
         self.kinds = settle_kinds(table, self.header_rows)
-        self.chains: list[Heads] = []
+
+    @cached_property
+    def chains(self) -> list[Heads]:
+        chains: list[Heads] = []
         for index, cell in enumerate(self.cells):
-            above = () if cell.parent is None else self.chains[cell.parent]
-            self.chains.append(above if self.kinds[index] == "caption" else (*above, index))
-        self.rows: list[Heads] = [()] * table.n_rows
+            above = () if cell.parent is None else chains[cell.parent]
+            chains.append(above if self.kinds[index] == "caption" else (*above, index))
+        return chains
+
+    @cached_property
+    def rows(self) -> list[Heads]:
+        rows: list[Heads] = [()] * self.table.n_rows
         for index in sorted(self.of_kind("row_header"), key=lambda index: self.cells[index].col):
             for row in rows_of(self.cells[index]):
-                self.rows[row] = merged([self.rows[row], self.chains[index]])
-        self.block_starts, self.blocks = self.find_blocks(table.n_cols)
-        self.columns = self.blocks[0]
+                rows[row] = merged([rows[row], self.chains[index]]) if rows[row] else self.chains[index]
+        return rows
+
+    @property
+    def blocks(self) -> list[list[Heads]]:
+        return self.starts_and_blocks[1]
+
+    @property
+    def columns(self) -> list[Heads]:
+        return self.blocks[0]
 
     def of_kind(self, kind: str) -> list[int]:
         return [index for index, own in enumerate(self.kinds) if own == kind]
 
-    def find_blocks(self, n_cols: int) -> tuple[list[int], list[list[Heads]]]:
+    @cached_property
+    def starts_and_blocks(self) -> tuple[list[int], list[list[Heads]]]:
         """Column headers down in the body start a new block, where they take the place of those above."""
+        n_cols = self.table.n_cols
         starts, runs, last_row = [0], [list[Heads]([()] * n_cols)], -2
         for index in sorted(self.of_kind("column_header"), key=lambda index: self.cells[index].row):
             cell = self.cells[index]
@@ -103,7 +120,7 @@ class Outline:
         return tuple(heads)
 
     def block_of(self, row: int) -> int:
-        return bisect_right(self.block_starts, row) - 1
+        return bisect_right(self.starts_and_blocks[0], row) - 1
 
     def texts(self, heads: Heads) -> tuple[str, ...]:
         return tuple(self.cells[index].text for index in heads)

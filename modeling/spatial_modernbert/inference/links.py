@@ -9,11 +9,13 @@ import numpy as np
 from .page import Array
 
 # Given a relation's name and word indices, the chance for each pair of those words: [words, words].
+# The decoders work in the array that they get.
 Links = Callable[[str, Array], Array]
 # Given a relation's name, its queries and its keys: float32, [words, link_size] each.
 LinkVectors = Callable[[str], tuple[Array, Array]]
 
-DIRECTED = "key_value"  # every other relation holds both ways
+DIRECTED = "key_value"  # from a key, the row, to its value; every other relation holds both ways
+MOST_TRANSPOSED = 512  # words; for more, a product of twice the work is quicker than a transposed copy, and smaller
 
 
 def vectors_to_links(vectors: LinkVectors, biases: Mapping[str, float]) -> Links:
@@ -24,9 +26,14 @@ def vectors_to_links(vectors: LinkVectors, biases: Mapping[str, float]) -> Links
 
     def chances(relation: str, members: Array) -> Array:
         queries, keys = vectors(relation)
-        scores = queries.take(members, 0) @ keys.take(members, 0).T
-        if relation != DIRECTED:
-            scores += scores.T
+        queries, keys = queries.take(members, 0), keys.take(members, 0)
+        if relation == DIRECTED:
+            scores = queries @ keys.T
+        elif len(members) > MOST_TRANSPOSED:
+            scores = np.hstack([queries, keys]) @ np.hstack([keys, queries]).T
+        else:
+            scores = queries @ keys.T
+            scores = scores + scores.T
         # In place, and by way of tanh, which is quicker than exp and cannot overflow.
         scores += biases.get(relation, 0)
         scores *= 0.5

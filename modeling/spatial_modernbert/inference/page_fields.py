@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, chain
+
+import numpy as np
 
 from .document import KeyValue, Span, Table
 from .fields import SUM_FIELDS
@@ -32,8 +35,10 @@ def label_tables(
     quantities = {word for item in items if "quantity" in item for word in item["quantity"].words or ()}
     for table in tables:
         found: dict[int, str] = {}
-        for cell in table.cells:
-            best = int(classes[cell.words].sum(0).argmax())
+        words = [cell.words or [] for cell in table.cells]
+        starts = [0, *accumulate(map(len, words[:-1]))]
+        bests = np.add.reduceat(classes[[*chain.from_iterable(words)]], starts).argmax(1)
+        for cell, best in zip(table.cells, bests.tolist(), strict=True):
             cell.label = labels[best - 1] if best else None
             if cell.label == "unit" and not quantities.isdisjoint(cell.words or ()):  # as in "60 m"
                 cell.label = "quantity"
@@ -69,7 +74,7 @@ class PageResult:
 def findings_to_result(
     findings: Findings, labels: Sequence[str], page: Page, upright: Page, layout: Layout
 ) -> PageResult:
-    writer = SpanWriter(page, layout.ranks)
+    writer = SpanWriter(page, layout.ranks.tolist())
     found = [
         pair if writer.is_plausible(pair) else replace(pair, label=None, chances={})
         for pair in sorted(findings.fields.pairs, key=writer.place)
@@ -80,9 +85,8 @@ def findings_to_result(
         for label in SUM_FIELDS
         if pair.chances.get(label, 0) > LEAST_GUESS and pair.label in {None, "amount_due", *SUM_FIELDS} - {label}
     ]
-    rows = sorted(
-        with_rows_completed(findings.fields, findings.tables), key=lambda parts: min(map(writer.place, parts))
-    )
+    rows = with_rows_completed(findings.fields, findings.tables) if findings.fields.items else []
+    rows.sort(key=lambda parts: min(map(writer.place, parts)))
     add_own_codes(rows, findings.tables, writer)
     items = list(filter(is_line_item, (parts_to_item(parts, writer) for parts in rows)))
     pairs = list(map(writer.pair, found))

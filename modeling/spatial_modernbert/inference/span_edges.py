@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 from functools import partial
 from itertools import count, pairwise, takewhile
 
 from .decode_fields import FoundFields, FoundSpan
 from .layout import Layout
 from .page import Array, Page
+from .unit_notes import SIGN_ON_FIGURE
 from .value_numbers import CURRENCY
 from .values import NUMBER_LABELS
 
@@ -24,10 +24,10 @@ DECIMALS = re.compile(r"[.,]\d\d\W?")
 class SpanEdges:
     def __init__(self, found: FoundFields, unlabelled: Array, page: Page, layout: Layout) -> None:
         self.unlabelled = unlabelled
-        self.order, self.ranks = layout.order.tolist(), layout.ranks
+        self.order, self.ranks = layout.order.tolist(), layout.ranks.tolist()
         self.words, self.phrases = [page.words[word] for word in self.order], layout.phrases[layout.order].tolist()
         spans = [*found.pairs, *(part for item in found.items for part in item)]
-        self.taken = {int(self.ranks[word]) for span in spans for word in span.words + span.key}
+        self.taken = {self.ranks[word] for span in spans for word in span.words + span.key}
 
     def is_free(self, place: int, beside: int) -> bool:
         """Places count in reading order."""
@@ -42,7 +42,7 @@ class SpanEdges:
     def sign_beyond(self, edge: int, step: int) -> list[int]:
         """A sign, with any currency between. A dash that has a word on its other side may only part the two."""
         places = [edge + step]
-        if self.is_free(places[0], edge) and re.fullmatch(CURRENCY, self.words[places[0]]):
+        if self.is_free(places[0], edge) and SIGN_ON_FIGURE.fullmatch(self.words[places[0]]):
             places.append(edge + 2 * step)
         if not (self.is_free(places[-1], edge) and self.is_outermost(places[-1], step)):
             return []
@@ -57,7 +57,7 @@ class SpanEdges:
         return bool((is_grouped and is_possible) or (first[-1].isdigit() and DECIMALS.fullmatch(second)))
 
     def completed(self, span: FoundSpan) -> FoundSpan:
-        places = sorted(self.ranks[span.words].tolist())
+        places = sorted(map(self.ranks.__getitem__, span.words))
         for first, last in pairwise(list(places)):
             if self.phrases[first] == self.phrases[last]:
                 places += range(first + 1, last)
@@ -71,7 +71,7 @@ class SpanEdges:
                 while self.digits_go_on(end(places), step):
                     places.append(end(places) + step)
                 places += self.sign_beyond(end(places), step)
-        return replace(span, words=[self.order[place] for place in sorted({*places})])
+        return span.with_words([self.order[place] for place in sorted({*places})], span.key)
 
 
 def with_whole_spans(found: FoundFields, unlabelled: Array, page: Page, layout: Layout) -> FoundFields:

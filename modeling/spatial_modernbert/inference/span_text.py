@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from .decode_fields import FoundSpan
 from .document import KeyValue, Span
-from .page import Array, Page, hull
+from .page import Page
 from .page_tables import rounded
 from .value_dates import TIME
 from .values import DATE_LABELS, NUMBER_LABELS, find_date, find_number
@@ -46,6 +47,7 @@ def split_off_date(text: str) -> tuple[str, str]:
     return "", text.strip(PUNCTUATION)
 
 
+@lru_cache(maxsize=256)  # a pair asks twice
 def split_off_key(text: str, label: str | None, key: str = "") -> tuple[str, str]:
     """A value's words can hold the end of its `key`, or punctuation. Returns the key's part and the value."""
     if label in NUMBER_LABELS or label in DATE_LABELS:
@@ -68,23 +70,29 @@ def split_off_key(text: str, label: str | None, key: str = "") -> tuple[str, str
 @dataclass(frozen=True)
 class SpanWriter:
     page: Page
-    ranks: Array  # each word's place in reading order
+    ranks: list[int]  # each word's place in reading order
+
+    @cached_property
+    def boxes(self) -> list[list[float]]:
+        return rounded(self.page.boxes, self.page)
 
     def ordered(self, words: list[int]) -> list[int]:
         return sorted(words, key=self.ranks.__getitem__)
 
     def place(self, found: FoundSpan) -> int:
-        return int(self.ranks[found.words].min())
+        return min(map(self.ranks.__getitem__, found.words))
 
     def text(self, words: list[int]) -> str:
         return words_to_text(self.ordered(words), self.page)
 
     def box(self, words: list[int]) -> list[float]:
-        return rounded(hull(self.page.boxes[words]), self.page)
+        x0, y0, x1, y1 = zip(*map(self.boxes.__getitem__, words), strict=True)
+        return [min(x0), min(y0), max(x1), max(y1)]
 
     def is_plausible(self, found: FoundSpan) -> bool:
         """A figure, a date or a document's number has a digit, and a tax or account number several."""
-        return sum(map(str.isdigit, self.text(found.words))) >= LEAST_DIGITS.get(found.label or "", 0)
+        least = LEAST_DIGITS.get(found.label or "", 0)
+        return not least or sum(map(str.isdigit, self.text(found.words))) >= least
 
     def span(self, found: FoundSpan) -> Span:
         text = split_off_key(self.text(found.words), found.label, self.text(found.key))[1]

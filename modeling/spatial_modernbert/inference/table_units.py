@@ -18,6 +18,7 @@ Unit = TypeVar("Unit")
 NEVER_SCALED = re.compile(
     r"\bper (?:\w+ ){0,2}(?:share|unit)\b|\b(?:exercise|average|unit) price|percent|%", re.IGNORECASE
 )
+AMOUNT = re.compile(r"[$€£¥₹] ?[1-9]")
 COUNT = re.compile(r"\bshares\b|\bnumber of\b", re.IGNORECASE)
 NO_MONEY = re.compile(r"^\W*(?:shares|number|no\. of|percent|%)", re.IGNORECASE)
 
@@ -33,19 +34,20 @@ def stated_units(table: Table, outline: Outline, read: Callable[[str], Unit | No
         return {}
     speaking = [None if kind == "caption" and index not in notes else kind for index, kind in enumerate(kinds)]
     captions = governing_captions(speaking, list(map(rows_of, cells)), list(map(cols_of, cells)))
-    has_stub = any(kind == "row_header" for kind in kinds)
+    stub_heads = outline.columns[0] if "row_header" in kinds else ()
     units = {}
     for index in outline.of_kind("content"):
-        (row, *_), (column, *_) = outline.heads_of(cells[index])
-        nearest = (*reversed(row), *reversed(column), captions[index], *outline.columns[0] * has_stub)
-        if (note := next((note for note in nearest if note is not None and note in notes), None)) is not None:
-            units[index] = notes[note]
+        rows, columns = outline.heads_of(cells[index])
+        for note in (*rows[0][::-1], *columns[0][::-1], captions[index], *stub_heads):
+            if note in notes:
+                units[index] = notes[note]
+                break
     return units
 
 
 def label_to_currency(text: str) -> str | None:
     """An amount in a label, as in "Loans over €5", says nothing of the figures."""
-    return None if re.search(r"[$€£¥₹] ?[1-9]", text) else note_to_currency(text)
+    return None if AMOUNT.search(text) else note_to_currency(text)
 
 
 def set_units(table: Table, outer_notes: Sequence[str]) -> None:

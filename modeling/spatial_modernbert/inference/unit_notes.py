@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from .value_glyphs import LETTER, fold_glyphs
 from .value_numbers import CODES, CURRENCY
@@ -38,15 +38,13 @@ SIGN = rf"(?-i:(?:US|U\.S\.|AU|CA|HK|NZ|SG|[ACRS])?[$€£¥₹]|Rs\.?|{'|'.join
 NAME = "|".join(CURRENCY_NAMES.values())
 BEFORE_WORD = rf"(?:\b(?:in|en|nearest)\s|^\W*|[(,]\s?|{SIGN}[ ']?)(?:(?:{SIGN}|{NAME}) ?)?"
 ZEROS = r"|(?<![\d,.])\(?'000\b|\(000\)|(?<!\d )\b(?:x|in)\s?(?:€ ?)?1[., ]?000\b(?![.,]\d)"
-SCALE_NOTES = {
-    scale: re.compile(
-        rf"{BEFORE_WORD}(?:{word})(?!{LETTER})|{SIGN} ?(?:{short})(?![\w*-]|[.,]\d)"
-        rf"|(?<![\w.,])(?<!\d )(?:{short}) ?{SIGN}(?!{LETTER}| ?\d)" + ZEROS * (scale == "thousands"),
-        re.IGNORECASE,
-    )
-    for scale, (word, short) in SCALES.items()
-}
-MAY_NAME_SCALE = re.compile(rf"mil|illi|ous|aus|tsd|migl|duiz|000|mio|mln|mrd|la[kc]|cro|{SIGN}", re.IGNORECASE)
+# The grammars are slow to run and to compile, and these rule out nearly every text. The first three read lower case.
+MAY_NAME_SCALE = re.compile("mil|illi|ous|aus|tsd|migl|duiz|000|mio|mln|mrd|la[kc]|cro")
+SCALE_WORDS = {scale: re.compile(word + "|000" * (scale == "thousands")) for scale, (word, _) in SCALES.items()}
+MAY_NAME_CURRENCY = re.compile("dollar|eur|sterling|rupee|yen|franc")
+MAY_HAVE_SIGN = re.compile("[$€£¥₹]|Rs|[A-Z]{3}")
+SHORT = f"(?i:{'|'.join(short for _, short in SCALES.values())})"
+MAY_HAVE_SHORT = re.compile(rf"(?:{MAY_HAVE_SIGN.pattern})\.? ?{SHORT}(?!\w)|(?<!\w){SHORT} ?[$€£¥₹A-Z]")
 # What must follow a scale outside brackets, or it is a name or prose: "Thousand Oaks", "in millions of homes".
 NOTE_END = re.compile(
     rf"\.?\s*(?:$|[,;:()]|(?:except|unless|restated)\b|(?:(?:of|de|di|van) |d')?(?:\w+ ){{0,2}}"
@@ -68,7 +66,25 @@ STATED_CURRENCY = re.compile(
     rf"(?:{SIGN}|{NAME})(?!{LETTER}| ?\d)",
     re.IGNORECASE,
 )
+NONZERO_DIGITS = frozenset("123456789")
 BRACKETED = re.compile(r"\([^()]*(?:\)|$)")
+
+
+@cache
+def scale_grammar(scale: str) -> re.Pattern[str]:
+    word, short = SCALES[scale]
+    return re.compile(
+        rf"{BEFORE_WORD}(?:{word})(?!{LETTER})|{SIGN} ?(?:{short})(?![\w*-]|[.,]\d)"
+        rf"|(?<![\w.,])(?<!\d )(?:{short}) ?{SIGN}(?!{LETTER}| ?\d)" + ZEROS * (scale == "thousands"),
+        re.IGNORECASE,
+    )
+
+
+def possible_scales(plain: str) -> list[str]:
+    if MAY_HAVE_SIGN.search(plain) and MAY_HAVE_SHORT.search(plain):
+        return list(SCALES)
+    lower = plain.lower()
+    return [scale for scale, word in SCALE_WORDS.items() if word.search(lower)] if MAY_NAME_SCALE.search(lower) else []
 
 
 @lru_cache(maxsize=4096)
@@ -77,12 +93,9 @@ def text_to_scale(text: str, *, is_prose: bool = False) -> tuple[str, str] | Non
 
     Of several it is the first that is not for shares alone. Prose may speak of "millions of" anything.
     """
-    plain = fold_glyphs(text)
-    if not MAY_NAME_SCALE.search(plain):
-        return None
-    found = []
-    for scale, grammar in SCALE_NOTES.items():
-        for match in grammar.finditer(plain):
+    plain, found = fold_glyphs(text), []
+    for scale in possible_scales(plain):
+        for match in scale_grammar(scale).finditer(plain):
             bracket = next((own for own in BRACKETED.finditer(text) if own.start() < match.end() <= own.end()), None)
             ends_note = NOTE_END.match(plain, match.end()) or (not is_prose and plain.startswith(" of ", match.end()))
             ends_amount = is_prose and match[0] in ("thousand", "million", "billion")  # "$5" ended the line before
@@ -101,7 +114,8 @@ def sign_to_currency(sign: str) -> str:
 
 
 def figure_to_currency(text: str) -> str | None:
-    sign = None if text[:1].isdigit() and text[-1:].isdigit() else SIGN_ON_FIGURE.search(fold_glyphs(text))
+    is_bare = (text[:1].isdigit() and text[-1:].isdigit()) or not text.strip("0123456789.,()-–— ")
+    sign = None if is_bare else SIGN_ON_FIGURE.search(fold_glyphs(text))
     return sign and sign_to_currency(sign[0])
 
 
@@ -109,17 +123,19 @@ def figure_to_currency(text: str) -> str | None:
 def note_to_currency(text: str) -> str | None:
     """A name counts only as a unit does, and so not in "Sterling Bank" or "Euro area"."""
     plain = fold_glyphs(text)
-    if named := NAMED_CURRENCY.search(plain):
+    if MAY_NAME_CURRENCY.search(plain.lower()) and (named := NAMED_CURRENCY.search(plain)):
         return list(CURRENCY_NAMES)[(named.lastindex or 1) - 1]
-    sign = SIGN_IN_NOTE.search(plain)
+    sign = MAY_HAVE_SIGN.search(plain) and SIGN_IN_NOTE.search(plain)
     return sign and sign_to_currency(sign[1] or sign[2])
 
 
 def prose_to_currency(text: str) -> str | None:
-    stated = STATED_CURRENCY.search(fold_glyphs(text))
+    plain = fold_glyphs(text)
+    may_name = MAY_HAVE_SIGN.search(plain) or MAY_NAME_CURRENCY.search(plain.lower())
+    stated = may_name and STATED_CURRENCY.search(plain)
     return stated and note_to_currency(stated[0])
 
 
 def is_bare_unit(text: str) -> bool:
     """Such as "£'000", which has the look of a figure."""
-    return len(text) < 10 and not re.search("[1-9]", text) and text_to_scale(text) is not None
+    return len(text) < 10 and NONZERO_DIGITS.isdisjoint(text) and text_to_scale(text) is not None

@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, pairwise
+from operator import attrgetter
 
 import numpy as np
 import scipy  # which loads `optimize` on first use; few pages need it, and it is slow to import
 
 from .grid import FoundCell, FoundTable, settle_cells, words_of
-from .page import Array, Page, centres, hull
+from .page import Array, Page, centres, group_hulls
 
 # In text heights. A letter page of 9-point text is about 80 tall.
 TALLEST_WHOLE, WINDOW, OVERLAP = 105, 80, 24
+OFF_GRID = 1e-6  # moves a seam off the edges of evenly spaced boxes, where rounding would decide their side
 
 
 @dataclass(frozen=True)
@@ -26,35 +28,40 @@ class Window:
         if self.words[-1] == len(self.words) - 1:  # the indices are the page's own
             return tables
         words = self.words.tolist()
-        return [[replace(cell, words=[words[word] for word in cell.words]) for cell in table] for table in tables]
+        return [
+            [FoundCell([words[word] for word in cell.words], cell.rows, cell.cols, cell.confidence) for cell in table]
+            for table in tables
+        ]
 
 
 def page_to_windows(page: Page, stretch: float = 1) -> list[Window]:
-    ys, unit = (page.boxes[:, 1] + page.boxes[:, 3]) / 2, page.text_height * stretch
+    ys = (page.places[:, 1] + page.places[:, 3]) / 2
     top, bottom = ys.min(), ys.max()
-    if bottom - top <= TALLEST_WHOLE * unit:
+    if bottom - top <= TALLEST_WHOLE * stretch:
         return [Window(np.arange(len(ys)), -np.inf)]
     # Word boxes far flatter than their spacing would otherwise make a window of each line.
-    height = max(WINDOW * unit, 12 * np.median(np.diff(np.unique(ys))), (bottom - top) / len(ys))
+    height = max(WINDOW * stretch, 12 * np.median(np.diff(np.unique(ys))), (bottom - top) / len(ys))
     overlap = height * OVERLAP / WINDOW
     count = max(1, int(np.ceil((bottom - top - overlap) / (height - overlap))))
     edges = np.linspace(top, bottom - overlap, count + 1)
-    edges[-1] = np.inf
+    seams = page.boxes[:, 1].min() + (edges[:-1] + overlap / 2 + OFF_GRID) * page.text_height
+    edges[-1], seams[0] = np.inf, -np.inf
     windows = (
-        Window(np.flatnonzero((start <= ys) & (ys <= end + overlap)), start + overlap / 2 if start > top else -np.inf)
-        for start, end in pairwise(edges)
+        Window(np.flatnonzero((start <= ys) & (ys <= end + overlap)), seam)
+        for (start, end), seam in zip(pairwise(edges), seams.tolist(), strict=True)
     )
     return [window for window in windows if len(window.words)]
 
 
 def lane_hulls(table: FoundTable, boxes: Array, axis: str) -> Array:
     """[lanes, 4]: the hull of each row or column, by its narrowest cells."""
-    members: dict[int, list[FoundCell]] = {}
-    for cell in sorted(table, key=lambda cell: len(getattr(cell, axis))):
-        for lane in getattr(cell, axis):
-            if lane not in members or len(getattr(cell, axis)) == 1:
-                members.setdefault(lane, []).append(cell)
-    return np.array([hull(boxes[words_of(members[lane])]) for lane in sorted(members)])
+    members: dict[int, list[int]] = {}
+    for lanes, words in sorted(map(attrgetter(axis, "words"), table), key=lambda cell: len(cell[0])):
+        for lane in lanes:
+            if lane not in members or len(lanes) == 1:
+                members.setdefault(lane, []).extend(words)
+    parts = [members[lane] for lane in sorted(members)]
+    return group_hulls(boxes[[*chain.from_iterable(parts)]], np.arange(len(parts)).repeat([*map(len, parts)]))
 
 
 def match_columns(upper: Array, lower: Array, unit: float) -> tuple[Array, Array]:
@@ -79,9 +86,10 @@ def align_columns(upper: Array, lower: Array, unit: float) -> tuple[Array, Array
     return places[: len(upper)], places[ids]
 
 
-def renumbered(lanes: range, numbers: Array) -> range:
-    covered = numbers[lanes.start : lanes.stop]
-    return range(int(covered.min()), int(covered.max()) + 1)
+def renumbered(table: FoundTable, numbers: Array) -> dict[range, range]:
+    """Each extent in columns that the table has, by the new `numbers` of those."""
+    covered = {cols: numbers[cols.start : cols.stop].tolist() for cols in {cell.cols for cell in table}}
+    return {cols: range(min(own), max(own) + 1) for cols, own in covered.items()}
 
 
 def continue_table(upper: FoundTable, lower: FoundTable, seam: float, page: Page) -> FoundTable:
@@ -92,18 +100,18 @@ def continue_table(upper: FoundTable, lower: FoundTable, seam: float, page: Page
     last_own, last_host = max((cell.rows.start, host.rows.start) for cell, host in pairs)
     shift = max(last_host, *(cell.rows.start for cell in upper)) - last_own
     upper_hulls, lower_hulls = (lane_hulls(table, page.boxes, "cols") for table in (upper, lower))
-    upper_cols, lower_cols = align_columns(upper_hulls, lower_hulls, page.text_height)
-    cells = [replace(cell, cols=renumbered(cell.cols, upper_cols)) for cell in upper]
+    upper_cols, lower_cols = map(renumbered, (upper, lower), align_columns(upper_hulls, lower_hulls, page.text_height))
+    cells = [FoundCell(cell.words, cell.rows, upper_cols[cell.cols], cell.confidence) for cell in upper]
     for cell, twin in zip(lower, twins, strict=True):
         rows = range(cell.rows.start + shift, cell.rows.stop + shift)
-        cols = renumbered(cell.cols, lower_cols)
+        cols = lower_cols[cell.cols]
         if twin is not None:
             # Only the lower window sees the rows and columns that a cell near the seam spans.
             host, rest = cells[twin], [word for word in cell.words if word not in hosts]
             rows = range(host.rows.start, max(host.rows.stop, rows.stop))
             cells[twin] = replace(host, words=host.words + rest, rows=rows, cols=max(host.cols, cols, key=len))
         elif cell.rows.start >= last_own or page.boxes[cell.words, 3].max() > seam:
-            cells.append(replace(cell, rows=rows, cols=cols))
+            cells.append(FoundCell(cell.words, rows, cols, cell.confidence))
     return settle_cells(cells)
 
 
@@ -112,7 +120,9 @@ def rows_above(table: FoundTable, seam: float, boxes: Array) -> FoundTable:
         return table
     count = int((np.maximum.accumulate(lane_hulls(table, boxes, "rows")[:, 1]) < seam).sum())
     kept = (cell for cell in table if cell.rows.start < count)
-    return settle_cells(replace(cell, rows=range(cell.rows.start, min(cell.rows.stop, count))) for cell in kept)
+    return settle_cells(
+        replace(cell, rows=range(cell.rows.start, count)) if cell.rows.stop > count else cell for cell in kept
+    )
 
 
 def stitch(above: list[FoundTable], below: list[FoundTable], seam: float, page: Page) -> list[FoundTable]:
@@ -127,8 +137,10 @@ def stitch(above: list[FoundTable], below: list[FoundTable], seam: float, page: 
             tables.append(table)
             continue
         host = shared.most_common(1)[0][0]
-        free = (replace(cell, words=[word for word in cell.words if owners.get(word, host) == host]) for cell in table)
-        tables[host] = continue_table(tables[host], settle_cells(cell for cell in free if cell.words), seam, page)
+        if len(shared) > 1:
+            free = (replace(cell, words=[own for own in cell.words if owners.get(own, host) == host]) for cell in table)
+            table = settle_cells(cell for cell in free if cell.words)
+        tables[host] = continue_table(tables[host], table, seam, page)
     return tables
 
 
