@@ -21,15 +21,16 @@ from torch.onnx import ops
 
 from spatial_modernbert.inference import modeling_spatial_modernbert as modeling
 from spatial_modernbert.inference.cell_features import N_CELL_FEATURES, N_PAIR_FEATURES
-from spatial_modernbert.inference.clues import SPELLING_PARTS
 from spatial_modernbert.inference.configuration_spatial_modernbert import SpatialModernBertConfig
 from spatial_modernbert.inference.graphs import ARCHITECTURE, OWN_GRAPHS, SETTINGS, WEIGHT
 from spatial_modernbert.inference.passes import PASSES
 from spatial_modernbert.inference.processing_spatial_modernbert import SpatialModernBertProcessor
+from spatial_modernbert.inference.word_records import SPELLING_PARTS
 from spatial_modernbert.loading import CHECKPOINT
 
 OPSET = 23
-# The linear layers that multiply in 8 bits, beside those in `attend` and `gate`. The others are too small to gain.
+# The linear layers that multiply in 8 bits, beside those in `attend` and `gate`. At `mlp.Wo` a few words have values
+# so large that one scale for all would round the rest away, and the other layers are too small to gain.
 IN_8_BITS = re.compile(r"attn\.Wo|spatial\.(mix|neighbours)|(?<!page)_head\.(project\.\d|0)$")
 LARGEST_WEIGHT = 64  # without VNNI a processor adds pairs of products in 16 bits, which larger ones would overflow
 FED_WEIGHTS = "label_head.2."  # inputs of each run, as their size follows the labels
@@ -70,10 +71,7 @@ def attend(layer: Any, hidden: Tensor, position_embeddings: tuple[Tensor, Tensor
 def gate(layer: Any, hidden: Tensor) -> Tensor:
     """Likewise its MLP: two products cost less than one that is then split."""
     values, gates = (int8_linear(hidden, weight) for weight in layer.Wi.weight.chunk(2))
-    gated = layer.act(values) * gates
-    # A few words have far larger values than the rest, which one scale for all would round away.
-    sizes = gated.abs().amax(-1, keepdim=True).clamp(min=1e-6)
-    return int8_linear(gated * (1 / sizes), layer.Wo.weight) * sizes
+    return layer.Wo(layer.act(values) * gates)
 
 
 def sum_of_spellings(table: Any, indices: Any, offsets: Any, *_: Any, **__: Any) -> tuple[Any, ...]:

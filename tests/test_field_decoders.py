@@ -8,7 +8,7 @@ import pytest
 
 from samples import rows_to_words
 from spatial_modernbert import Document, KeyValue
-from spatial_modernbert.inference.clues import page_to_clues, spelling
+from spatial_modernbert.inference.clues import page_to_clues
 from spatial_modernbert.inference.decode_fields import (
     FoundFields,
     FoundSpan,
@@ -27,6 +27,7 @@ from spatial_modernbert.inference.span_edges import with_whole_spans
 from spatial_modernbert.inference.span_text import SpanWriter, split_off_key
 from spatial_modernbert.inference.targets import tables_to_targets, tag_names
 from spatial_modernbert.inference.values import Evidence
+from spatial_modernbert.inference.word_records import spelling
 from spatial_modernbert.inference.words_reader import record_to_page
 from spatial_modernbert.training.annotated import AnnotatedPage
 from spatial_modernbert.training.generator import generate_page

@@ -27,7 +27,7 @@ from conftest import ROOT
 from samples import draw_nothing, draw_rows, make_pdf
 from space_samples import EXAMPLES, invoice_pdf, serving
 from spatial_modernbert import InputError, extract
-from spatial_modernbert.inference.clues import spelling
+from spatial_modernbert.inference.word_records import spelling
 from spatial_modernbert.loading import CHECKPOINT
 from test_docs import blocks
 

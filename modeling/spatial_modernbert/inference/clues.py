@@ -3,78 +3,21 @@
 from __future__ import annotations
 
 import re
-import struct
-import unicodedata
-from collections.abc import Callable
-from functools import lru_cache
 from itertools import combinations
-from operator import itemgetter
-from zlib import crc32
 
 import numpy as np
 
 from .layout import Layout
 from .page import Array, Page
+from .word_records import words_to_records
 
-SPELLING_BUCKETS, SPELLING_PARTS, LONGEST_SPELT = 16384, 28, 40
 N_CLUES = 20
-FIGURE = re.compile(r"\D{0,4}(\d(?:[\d.,']{0,16}\d)?)\D{0,4}")
-MARK = re.compile(r"([.,'])")
 THOUSAND_MORE = re.compile(r"\d{3}([.,]\d+)?\W?")
-ZEROED = bytes.maketrans(b"123456789", b"0" * 9)
 REACH = 6  # figures before and after, in reading order, that may take part in a sum or product
 # [2, pairs] of places around a figure, which itself has the place REACH.
 TERMS = np.array(list(combinations([*range(REACH), *range(REACH + 1, 2 * REACH + 1)], 2))).T
 FACTORS = np.array(list(combinations(range(REACH), 2))).T
 CENT = 0.0101
-# What is kept of each distinct word, as bytes, which are the quickest to gather into an array.
-RECORD = np.dtype([("size", "f8"), ("has_cents", "?"), ("twins", "i8"), ("spelling", "u2", SPELLING_PARTS)])
-RECORD_HEAD, RECORD_SPELLING = struct.Struct("=d?q"), struct.Struct(f"={SPELLING_PARTS}H")
-
-
-def without_digits(word: str) -> str:
-    return word if word.isalpha() else word.encode().translate(ZEROED).decode()
-
-
-@lru_cache(maxsize=64)
-def run_cutter(length: int) -> Callable[[str], tuple[str, ...]]:
-    """Gives a text whole, and then every three and every five characters of it."""
-    runs = [slice(start, start + size) for size in (3, 5) for start in range(length - size + 1)]
-    return itemgetter(slice(length), *runs or [slice(length)])  # of one slice, it would give no tuple
-
-
-@lru_cache(maxsize=65536)
-def spelling(word: str) -> bytes:
-    """Hashed runs of letters, without case, accents or the values of digits; 0 pads.
-
-    "RECHNUNGS-NR." and "Rechnungsnummer" share no token, but many of these.
-    """
-    plain = word[:LONGEST_SPELT].casefold()
-    if not plain.isascii():
-        plain = "".join(mark for mark in unicodedata.normalize("NFKD", plain) if not unicodedata.combining(mark))
-    text = f"<{without_digits(plain)}>"
-    runs = dict.fromkeys(run_cutter(len(text))(text))
-    ids = [1 + code % (SPELLING_BUCKETS - 1) for code in map(crc32, map(str.encode, runs))]
-    return RECORD_SPELLING.pack(*ids[:SPELLING_PARTS], *[0] * (SPELLING_PARTS - len(ids)))
-
-
-def likely_size(word: str) -> tuple[float, bool]:
-    """A figure's unsigned size, or NaN, and whether it has two decimals. A guess for the model, never an output."""
-    if not (match := FIGURE.fullmatch(word)):
-        return np.nan, False
-    parts = MARK.split(match[1])
-    groups, marks, last = parts[:-1:2], parts[1::2], parts[-1]
-    if not groups or (len(last) == 3 and len(set(marks)) == 1 and groups[0] != "0"):
-        return float("".join(groups) + last), False
-    return (np.nan, False) if marks[-1] in marks[:-1] else (float(f"{''.join(groups)}.{last}"), len(last) == 2)
-
-
-@lru_cache(maxsize=65536)
-def word_record(word: str) -> bytes:
-    """A RECORD. Words that differ only in case or punctuation have the same `twins`, which is 0 for short ones."""
-    folded = word.casefold().strip(".,:")
-    head = RECORD_HEAD.pack(*likely_size(word), hash(folded) if len(folded) > 2 else 0)
-    return head + spelling(without_digits(word))
 
 
 def join_thousands(sizes: Array, words: list[str], layout: Layout) -> Array:
@@ -148,7 +91,7 @@ def figures_to_clues(sizes: Array, has_cents: Array, right_edges: Array) -> list
 
 def page_to_clues(page: Page, layout: Layout) -> dict[str, Array]:
     """`spellings` and `clues`, each with a row for each word."""
-    records = np.frombuffer(b"".join(map(word_record, page.words)), RECORD)
+    records = words_to_records(page.words)
     spellings, clues = records["spelling"].astype(np.int64), np.zeros((len(records), N_CLUES), np.float32)
     if not page.words:
         return {"spellings": spellings, "clues": clues}

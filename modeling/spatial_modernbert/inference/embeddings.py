@@ -8,10 +8,11 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from .clues import N_CLUES, SPELLING_BUCKETS
+from .clues import N_CLUES
 from .encoding import BOX_SCALE
 from .features import ANCHORS, N_GAPS, N_NEIGHBOURS, N_TRAITS
 from .groups import take
+from .word_records import SPELLING_BUCKETS
 
 # A band is (anchor, share of the rotary angles, shortest wavelength, longest wavelength), in text heights.
 Band = tuple[str, float, float, float]

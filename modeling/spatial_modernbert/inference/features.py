@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import re
-from functools import lru_cache
-from string import ascii_lowercase, ascii_uppercase, digits
-
 import numpy as np
 
 from .layout import Layout
 from .looks import N_LOOKS, looks_to_features
 from .page import Array, Page, centres, group_hulls
 from .rules import nearest_walls
+from .word_records import N_SHAPES, words_to_records
 
 # Places on the page. Words that share one are aligned, or walled in by the same rule.
 ANCHORS = (
@@ -28,41 +25,8 @@ ANCHORS = (
 )
 N_GAPS = 34
 N_NEIGHBOURS = 8
-YEAR = re.compile(r"^\W*(19|20)\d\d\W*$")
-SHAPES = tuple(
-    re.compile(pattern)
-    for pattern in (
-        r"^\W*\d[\d.,]*\W*$",
-        r"\d",
-        YEAR.pattern,
-        r"^[^\w]+$",
-        r"^[$€£¥₹]",
-        r"%",
-        r"^[(\[]",
-        r"[)\]]$",
-        r":$",
-        r"[,;/&-]$",
-        r"\.$",
-        r"^[-‐-―−]+$",
-        r"^[•·▪■●○◦\ue000-\uf8ff]$",
-    )
-)
-N_TRAITS = len(SHAPES) + 8
-TO_PATTERN = bytes.maketrans((ascii_lowercase + ascii_uppercase + digits).encode(), b"a" * 26 + b"A" * 26 + b"0" * 10)
+N_TRAITS = N_SHAPES + 5
 PAIRS_AT_ONCE = 2**14  # few enough to stay in the processor's cache
-
-
-@lru_cache(maxsize=4096)
-def pattern_shape(pattern: str) -> bytes:
-    """A byte for each truth value, as bytes are the quickest to gather into an array."""
-    cases = pattern[:1].islower(), pattern[:1].isupper(), pattern.isupper()
-    return bytes((*(bool(shape.search(pattern)) for shape in SHAPES), *cases))
-
-
-@lru_cache(maxsize=65536)
-def word_shape(word: str) -> bytes:
-    """But in a year, it does not matter which letter or digit stands where, and far fewer patterns occur than words."""
-    return pattern_shape(word if YEAR.match(word) else word.encode().translate(TO_PATTERN).decode())
 
 
 def phrases_above_and_below(boxes: Array, usable: Array) -> Array:
@@ -97,12 +61,8 @@ def page_to_features(page: Page, layout: Layout) -> dict[str, Array]:
             for name, size in (sizes | {"looks": N_LOOKS}).items()
         }
     order, rules = layout.order, page.measured(page.rules)
-    boxes, lines, angles, runs = (
-        page.places.T.take(order, 1).T,
-        layout.lines[order],
-        page.angles[order],
-        layout.phrases[order],
-    )
+    boxes = page.places.T.take(order, 1).T  # which keeps each side's values together, as NumPy is quickest with
+    lines, angles, runs = layout.lines[order], page.angles[order], layout.phrases[order]
     (x0, y0, x1, y1), middles = boxes.T, centres(boxes)
     xs, ys = middles.T
     (wall_left, wall_right), (left_wall_top, _), _ = nearest_walls(middles, rules, axis=0)
@@ -153,9 +113,9 @@ def page_to_features(page: Page, layout: Layout) -> dict[str, Array]:
         looks = looks_to_features(page.looks.take(order, 0), phrase, above, below, ys)
 
     as_given, traits = layout.ranks, np.empty((count, N_TRAITS), np.float32)
-    traits[:, :-5] = np.frombuffer(b"".join(map(word_shape, page.words)), bool).reshape(count, -1)
+    traits[:, :N_SHAPES] = words_to_records(page.words)["shape"]
     bold = (0, False) if page.bold is None else (page.bold, True)
-    for column, values in enumerate((*bold, page.angles != 0, opens[as_given], closes[as_given]), -5):
+    for column, values in enumerate((*bold, page.angles != 0, opens[as_given], closes[as_given]), N_SHAPES):
         traits[:, column] = values
     return {
         "anchors": np.array(anchors, np.float32).T.take(as_given, 0),

@@ -9,12 +9,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import product
 
-from .clues import CENT, likely_size
+from .clues import CENT
 from .decode_fields import FoundFields, FoundSpan
 from .document import Span
 from .fields import OUR_LABELS
 from .grid import FoundTable
 from .span_text import SpanWriter
+from .word_records import likely_size
 
 QUANTITY_TIMES_PRICE = re.compile(r"(\d+) ?[xX×*@] ?(\D{0,3}\d[\d.,]*)")
 QUANTITY_AND_UNIT = re.compile(r"([\d.,]+) ?(?:[xX×]|([^\W\d]+))")

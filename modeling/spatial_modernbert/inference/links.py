@@ -18,15 +18,15 @@ DIRECTED = "key_value"  # from a key, the row, to its value; every other relatio
 MOST_TRANSPOSED = 512  # words; for more, a product of twice the work is quicker than a transposed copy, and smaller
 
 
-def vectors_to_links(vectors: LinkVectors, biases: Mapping[str, float]) -> Links:
-    """The sigmoid of `losses.link_scores` plus the relation's bias.
+def vectors_to_links(vectors: LinkVectors, biases: Mapping[str, float], places: Array | None = None) -> Links:
+    """The sigmoid of `losses.link_scores` plus the relation's bias. `places` is each word's row, if not its index.
 
     It multiplies with NumPy's BLAS, whose idle threads spin, so the caller should hold that to one thread.
     """
 
     def chances(relation: str, members: Array) -> Array:
-        queries, keys = vectors(relation)
-        queries, keys = queries.take(members, 0), keys.take(members, 0)
+        rows = members if places is None else places[members]
+        queries, keys = (side.take(rows, 0) for side in vectors(relation))
         if relation == DIRECTED:
             scores = queries @ keys.T
         elif len(members) > MOST_TRANSPOSED:

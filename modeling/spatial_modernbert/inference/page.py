@@ -101,9 +101,13 @@ class Page:
 
     def measured(self, boxes: Array) -> Array:
         """In text heights from the top left of the words. Rounded, or a shift or a change of unit would decide ties."""
-        left, top = self.boxes[:, 0].min(initial=np.inf), self.boxes[:, 1].min(initial=np.inf)
-        steps = np.subtract(boxes, [left, top, left, top], order="F") * (FINENESS / self.text_height)
-        return np.rint(steps) / FINENESS
+        sides = np.array(boxes.T, float, order="C") - self.origin  # NumPy is slow along a short last axis
+        return (np.rint(sides * (FINENESS / self.text_height)) / FINENESS).T
+
+    @cached_property
+    def origin(self) -> Array:
+        """[4, 1], for the sides of a box."""
+        return np.array([[self.boxes[:, 0].min(initial=np.inf)], [self.boxes[:, 1].min(initial=np.inf)]] * 2)
 
 
 def turned_boxes(boxes: Array, width: float, height: float, quarters: int) -> Array:
@@ -135,7 +139,7 @@ def well_formed(word: str) -> str:
 
 
 def hull(boxes: Array) -> Array:
-    sides = np.ascontiguousarray(boxes.T)  # NumPy is slow along a short last axis
+    sides = np.ascontiguousarray(boxes.T)
     return np.concatenate([sides[:2].min(1), sides[2:].max(1)])
 
 

@@ -61,10 +61,15 @@ def nearest_walls(points: Array, rules: Array, axis: int) -> Array:
     # The first and the last stand for none.
     segments = np.array([NO_WALL, *join_collinear(walls[:, axis], walls[:, across], walls[:, across + 2]), NO_WALL]).T
     positions, starts, ends = segments[..., None]
-    numbers, nearest = np.arange(len(positions), dtype=np.int32)[:, None], np.empty((2, len(points)), int)
+    numbers, nearest = (
+        np.arange(len(positions), dtype=np.min_scalar_type(len(positions)))[:, None],
+        np.empty((2, len(points)), int),
+    )
     for start in range(0, len(points), BLOCK):
         block = slice(start, start + BLOCK)
-        facing = (starts <= points[block, across]) & (points[block, across] <= ends)
-        nearest[0, block] = ((facing & (positions < points[block, axis])) * numbers).max(0)
-        nearest[1, block] = numbers[-1] - ((facing & (positions > points[block, axis])) * numbers[::-1]).max(0)
+        along, beside = points[block, axis], points[block, across]
+        facing = (starts <= beside) & (beside <= ends)
+        before, after = facing & (positions < along), facing & (positions > along)
+        nearest[0, block] = (before.view(np.uint8) * numbers).max(0)
+        nearest[1, block] = numbers[-1] - (after.view(np.uint8) * numbers[::-1]).max(0)
     return segments.take(nearest, 1)
