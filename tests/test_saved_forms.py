@@ -173,3 +173,19 @@ def test_what_cannot_be_read_is_refused_with_its_place_and_cause(content, cause)
 def test_a_slip_in_a_recipe_is_named(tmp_path, content, cause):
     with pytest.raises(InputError, match=rf"recipe\.toml: .*{cause}"):
         read_recipe(saved(tmp_path / "recipe.toml", content))
+
+
+@pytest.mark.parametrize(
+    ("day", "amount"),
+    [
+        ("25/03/2026", "-1234.5"),
+        ("3/25/2026", "\u22121,234.50"),
+        ("25.03.2026", "(1.234,50)"),
+        ("2026/03/25", "1\xa0234,50-"),
+        ("25 Mar 2026", "-１２３４．５"),
+    ],
+)
+def test_true_values_are_found_in_any_countrys_spelling(tmp_path, day, amount):
+    saved(tmp_path / "a.json", as_json(rows_to_words([["Date", "2026-03-25"], ["Premium", "-1,234.50"]])))
+    (page,) = read_annotations(saved(tmp_path / "values.csv", f"File;Start date;Premium\na.json;{day};{amount}\n"))
+    assert {pair["label"]: pair["words"] for pair in page.key_values} == {"start_date": [1], "premium": [3]}

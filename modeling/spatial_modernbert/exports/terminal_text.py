@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import zip_longest
+from itertools import count, zip_longest
 
 from rich.cells import cell_len
 
@@ -11,6 +11,8 @@ from ..inference.document import Document, Table
 from ..inference.headers import Outline
 from .grids import indented_rows
 from .notes import failure_notes, table_place, units_note
+
+WIDEST = 200  # columns; a longer word juts out of its own line, as padding every line to it could fill the memory
 
 
 def harmless(text: str) -> str:
@@ -39,7 +41,7 @@ def column_widths(columns: list[list[str]], header_rows: int, room: int) -> list
         longest_word = max(map(cell_len, text.split()), default=0)
         return cell_len(text) if row >= header_rows and holds_figure(text) else indent_of(text) + longest_word
 
-    least = [max(1, *(unbroken(text, row) for row, text in enumerate(column))) for column in columns]
+    least = [min(max(1, *map(unbroken, column, count())), WIDEST) for column in columns]
     most = [max(map(cell_len, column)) for column in columns]
     for limit in range(min(max(most), max(room, 1)), 0, -1):
         widths = [max(low, min(high, limit)) for low, high in zip(least, most, strict=True)]

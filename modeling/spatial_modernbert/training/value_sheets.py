@@ -131,7 +131,7 @@ def table_to_rows(table: ValueTable, finder: DocumentFinder) -> Iterator[tuple[i
         # Left of the headers there may be an index. Elsewhere it is a value that would be lost, or that has slipped.
         if stray := [col for col in row if col > min(headers) and col not in headers and col != table.file_column]:
             raise InputError(
-                f"row {number}: column {get_column_letter(stray[0])} has {row[stray[0]]!r} but no header. "
+                f"row {number}: column {get_column_letter(stray[0])} has {row[stray[0]]!r:.60} but no header. "
                 "Give it one, or in CSV put a value that holds the separator in quotation marks"
             )
         fields = {label: row[col] for col, label in labels.items() if not NIL.fullmatch(fold_glyphs(row.get(col, "-")))}
@@ -159,7 +159,7 @@ def merged_by_file(records: list[dict[str, Any]]) -> list[dict[str, Any]]:
             if fields.setdefault(label, text) != text:
                 raise InputError(
                     f"{source} and {record['id']} disagree about {Path(record['file']).name}: its {label} is "
-                    f"{fields[label]!r} and {text!r}. Keep one row for each document"
+                    f"{fields[label]!r:.60} and {text!r:.60}. Keep one row for each document"
                 )
     return list(merged.values())
 

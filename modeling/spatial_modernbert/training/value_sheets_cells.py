@@ -26,6 +26,7 @@ from ..inference.text_files import MAX_TEXT_BYTES, within_memory
 TEXT_SUFFIXES, WORKBOOK_SUFFIXES = (".csv", ".tsv"), (".xlsx", ".xlsm")
 UNREAD_SUFFIXES = (".xls", ".xlsb", ".ods", ".numbers")
 MAX_BYTES = 50_000_000
+MOST_ROWS = 1_048_576  # as in a spreadsheet
 MOST_CELLS = 10_000_000  # of a sheet, with the empty ones before the last of each row
 SEPARATORS = "\t;|,"  # the comma comes last, as the others' files have it in figures and names
 SEPARATOR_LINE = re.compile(r'"?sep=([^"\r\n])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
@@ -52,8 +53,9 @@ def texts_to_sheet(name: str, rows: Iterable[list[str]]) -> Sheet:
     """A workbook of a few bytes can name a cell in row two billion, so empty cells count too."""
     filled, count = {}, 0
     for number, row in enumerate(rows, 1):
-        if (count := count + (len(row) or 1)) > MOST_CELLS:
-            raise InputError(f"it has a sheet of over {MOST_CELLS:,} cells, which is the limit. Delete unused ones")
+        if (count := count + len(row)) > MOST_CELLS or number > MOST_ROWS:
+            limit = f"{MOST_ROWS:,} rows" if number > MOST_ROWS else f"{MOST_CELLS:,} cells"
+            raise InputError(f"it has a sheet of over {limit}, which is the limit. Delete those that are not used")
         if any(row) and (cells := {col: text for col, raw in enumerate(row, 1) if raw and (text := cleaned(raw))}):
             filled[number] = cells
     return Sheet(name, filled)
@@ -143,7 +145,8 @@ def workbook_to_sheets(content: bytes) -> list[Sheet]:
     except InputError:
         raise
     except Exception as error:  # openpyxl lets through whatever zipfile, zlib and the XML parser raise
-        raise InputError(f"it is damaged, or not a workbook ({error}). Save it again as .xlsx or .csv") from error
+        cause = str(error.__cause__ or error).partition("\n")[0]
+        raise InputError(f"it is damaged, or not a workbook ({cause:.100}). Save it again as .xlsx or .csv") from error
 
 
 def read_cells(path: Path) -> list[Sheet]:

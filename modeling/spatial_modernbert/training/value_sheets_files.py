@@ -60,8 +60,8 @@ class DocumentFinder:
     def find(self, name: str) -> Path:
         found = self.matches(name)
         if not found:
-            raise InputError(f"there is no document {name!r} in or below {self.folder}. Correct or delete the row")
+            raise InputError(f"there is no document {name!r:.200} in or below {self.folder}. Correct or delete the row")
         if len({path.resolve() for path in found}) > 1:
             first, second = (path.relative_to(self.folder).as_posix() for path in found[:2])
-            raise InputError(f"{name!r} may be {first} or {second}. Write the path of the one that is meant")
+            raise InputError(f"{name!r:.200} may be {first} or {second}. Write the path of the one that is meant")
         return found[0].resolve()
