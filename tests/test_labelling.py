@@ -22,9 +22,8 @@ from spatial_modernbert.inference.finding import Findings
 from spatial_modernbert.inference.grid import FoundCell
 from spatial_modernbert.labelling import schema
 from spatial_modernbert.labelling.confidence import page_confidence
-from spatial_modernbert.labelling.dataset import PAGES, DatasetFolder
+from spatial_modernbert.labelling.dataset import PAGES
 from spatial_modernbert.labelling.probabilities import tags_to_choices, to_choices
-from spatial_modernbert.labelling.stamp import model_to_stamp
 from spatial_modernbert.training.sets import read_annotations
 from test_cli import run
 from test_docs import blocks
@@ -71,18 +70,6 @@ def test_datasets_does_not_serve_old_rows_from_its_cache(datasets):
     write_order("examples/new.pdf")
     run("label", "examples", "-o", "labels")
     assert len(datasets.load_dataset("labels", split="train")) == 7
-
-
-def test_a_dataset_that_was_written_without_looks_is_added_to(monkeypatch):
-    path, earlier = Path("labels") / PAGES, schema.SCHEMA.remove(schema.SCHEMA.get_field_index("looks"))
-    rows = pq.read_table(path).select(earlier.names).cast(earlier).to_batches(max_chunksize=1)
-    with monkeypatch.context() as patch:
-        patch.setattr("spatial_modernbert.labelling.dataset.SCHEMA", earlier)
-        DatasetFolder(Path("labels"), model_to_stamp(None, None)).write(rows)
-    write_order("examples/new.pdf")
-    assert run("label", "examples", "-o", "labels").stderr == ""
-    assert [row["id"] for row in read_rows() if row["looks"]] == ["../examples/new.pdf#1"]
-    assert len(read_rows()) == 7
 
 
 def test_an_invoices_row_has_its_labels_and_their_probabilities():

@@ -4,8 +4,6 @@ import json
 import os
 import shutil
 import signal
-import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -13,15 +11,15 @@ import openpyxl
 import psutil
 import pytest
 
-import worker_samples
 from export_samples import invoice
 from labelling_samples import write_order
-from samples import ORDER_ROWS, draw_picture, draw_rows, make_pdf, rows_to_words
+from samples import ORDER_ROWS, draw_nothing, draw_picture, draw_rows, make_pdf, rows_to_words
 from spatial_modernbert import InputError, UnreadableInputWarning, extract, extract_many, save
 from spatial_modernbert.batch import Reading, find_files, told
 from spatial_modernbert.exports.files import replacing
 from spatial_modernbert.loading import CHECKPOINT
 from test_cli import run
+from worker_samples import start
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="signals")
 OUTPUTS = [
@@ -65,12 +63,6 @@ def shown(folder="out"):
 
 def sources(text):
     return [json.loads(line)["source"] for line in text.splitlines()]
-
-
-def start(*arguments):
-    """The command with real workers. Its own process can import no model."""
-    command = [sys.executable, worker_samples.__file__, *arguments]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True)
 
 
 def wait_for(condition):
@@ -215,6 +207,31 @@ def test_two_workers_give_the_bytes_that_one_process_gives():
     )
     assert process.communicate(timeout=200) == (alone.stdout.replace("\r\n", "\n"), alone.stderr)
     assert (process.returncode, alone.stderr) == (1, "in/ab.pdf: it is damaged, or not a PDF\n")
+
+
+def test_workers_that_have_no_file_share_a_long_ones_pages_and_give_the_same_document():
+    def draw_part(number):
+        rows = [ORDER_ROWS[0], *([f"{row[0]} {number}", *row[1:]] for row in ORDER_ROWS[1:])]
+        return lambda canvas: draw_rows(canvas, rows)
+
+    Path("long.pdf").write_bytes(make_pdf(*map(draw_part, range(102)), draw_nothing, encrypt="secret"))
+    options = {"pages": "2-103", "password": "secret", "words": True}
+    process = start(
+        "extract",
+        "long.pdf",
+        "--format",
+        "json",
+        "--workers",
+        "2",
+        "--pages",
+        "2-103",
+        "--password",
+        "secret",
+        "--words",
+    )
+    output, errors = process.communicate(timeout=200)
+    assert (json.loads(output), errors) == (extract("long.pdf", **options).to_dict(), "")
+    assert len(list(Path().glob("opened-by-*"))) == 3
 
 
 @posix_only

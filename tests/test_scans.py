@@ -18,18 +18,17 @@ from reportlab.graphics import renderPDF
 from reportlab.graphics.shapes import Drawing, Path
 from reportlab.lib.utils import ImageReader
 from scipy import ndimage
-from typer.testing import CliRunner
 
 from samples import ORDER_ROWS, draw_picture, draw_rows, edited, make_pdf
 from spatial_modernbert import InputError, UnreadableInputWarning, extract
 from spatial_modernbert.batch import find_files
-from spatial_modernbert.cli import app
 from spatial_modernbert.inference import pdf_pictures
 from spatial_modernbert.inference.layout import page_to_layout
 from spatial_modernbert.inference.ocr_engine import Reading
 from spatial_modernbert.inference.pdfium_api import LOCK
 from spatial_modernbert.inference.picture_separators import with_separators_settled
 from spatial_modernbert.inference.reading import open_pages
+from test_cli import run
 
 SIZE = (300, 130)  # points
 SCALE = 2.5  # pixels a point
@@ -362,7 +361,7 @@ def test_without_the_extra_a_picture_of_a_table_is_reported_and_the_text_is_kept
 
 def test_without_the_extra_a_scanned_page_is_named_and_fails_the_run(without_ocr, tmp_path):
     (tmp_path / "order.pdf").write_bytes(make_pdf(draw_rows, draw_picture))
-    result = CliRunner().invoke(app, ["extract", str(tmp_path / "order.pdf")])
+    result = run("extract", tmp_path / "order.pdf")
     assert result.exit_code == 1 and "Washer" in result.stdout
     assert "order.pdf, page 2: there is no text layer" in result.stderr
 

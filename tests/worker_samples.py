@@ -6,6 +6,7 @@ As a script it is the command, with a PDF library that fails on the files named 
 import faulthandler
 import os
 import signal
+import subprocess
 import sys
 import time
 from contextlib import ExitStack, contextmanager
@@ -64,15 +65,22 @@ def in_this_process(task, jobs, size, timeout, watch=lambda note: None):
 def without_workers():
     """A command's work is done here, where the model is loaded already and a test's patches hold."""
     with ExitStack() as stack:
-        for module in ("runs", "model_files"):
+        for module in ("batch", "model_files", "labelling.run"):
             stack.enter_context(patch(f"spatial_modernbert.{module}.in_workers", in_this_process))
         yield
+
+
+def start(*arguments):
+    """The command with real workers. Its own process can import no model."""
+    command = [sys.executable, __file__, *arguments]
+    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True)
 
 
 if __name__ == "__mp_main__":  # in a worker of the script
     import pypdfium2
 
     def open_badly(document, source, *arguments, opening=pypdfium2.PdfDocument.__init__, **options):
+        Path(f"opened-by-{os.getpid()}").touch()
         misbehave(Path(source).stem.rpartition("-")[2])
         opening(document, source, *arguments, **options)
 

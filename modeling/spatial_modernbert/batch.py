@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import warnings
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -82,15 +83,21 @@ class Reading:
     model: str | None
     device: str | None
     options: dict[str, Any]
+    timeout: float = field(default=TIMEOUT, kw_only=True)
+    processes_a_file: int = field(default=1, kw_only=True)
 
     def prepare(self) -> None:
         from .loading import cached_pipeline
 
         self.pipeline = cached_pipeline(self.model, self.device)
+        if self.processes_a_file > 1 and self.device in (None, "cpu"):  # a GPU wants all the pages in its batches
+            from .sharing import Sharer
+
+            self.pipeline = Sharer(self.pipeline, self.model, self.processes_a_file, self.timeout)
 
     def read(self, source: Source, tell: Tell, **more_options: Any) -> Document:
         tell((0, 0), 1 + size_of(source) / BYTES_A_TIMEOUT)
-        options = {"progress": lambda pages: told(pages, tell)} | self.options | more_options
+        options: dict[str, Any] = {"progress": lambda pages: told(pages, tell)} | self.options | more_options
         try:
             return self.pipeline.extract(source, **options)
         except InputError as error:
@@ -98,6 +105,15 @@ class Reading:
 
     def __call__(self, job: Any, tell: Tell) -> Any:
         return self.read(job, tell)
+
+
+def read_in_workers(
+    reading: Reading, jobs: Iterator[Any], workers: int, watch: Callable[[Any], None] = lambda note: None
+) -> Generator[Any]:
+    """With fewer files than workers, those left over share the pages of the long files."""
+    first = list(islice(jobs, workers))
+    reading.processes_a_file = workers // max(len(first), 1)
+    return in_workers(reading, chain(first, jobs), workers, reading.timeout, watch)
 
 
 def lost_to_document(lost: Lost, name: str | None) -> Document:
@@ -138,14 +154,12 @@ def extract_many(
     pages = list(pages) if isinstance(pages, Iterator) else pages
     parse_pages(pages)
     options = {"pages": pages, "join": join, "words": words, "password": password}
-    reading = Reading(os.fspath(model) if model else None, device, options)
+    reading = Reading(os.fspath(model) if model else None, device, options, timeout=timeout)
     is_one = isinstance(sources, str | bytes | bytearray | Mapping) or not isinstance(sources, Iterable)
-    return sources_to_documents([sources] if is_one else sources, reading, workers, timeout)  # type: ignore[arg-type]
+    return sources_to_documents([sources] if is_one else sources, reading, workers)  # type: ignore[arg-type]
 
 
-def sources_to_documents(
-    sources: Iterable[Source], reading: Reading, workers: int, timeout: float
-) -> Iterator[Document]:
+def sources_to_documents(sources: Iterable[Source], reading: Reading, workers: int) -> Iterator[Document]:
     names: deque[str | None] = deque()  # of the sources whose results are still to come
 
     def jobs() -> Iterator[Source]:
@@ -155,21 +169,10 @@ def sources_to_documents(
                 names.append(source_name(source))
                 yield bytes(source) if isinstance(source, memoryview) else source
 
-    with closing(in_workers(reading, jobs(), workers, timeout)) as results:
+    with closing(read_in_workers(reading, jobs(), workers)) as results:
         for result in results:
             name = names.popleft()
             document = lost_to_document(result, name) if isinstance(result, Lost) else result
             for message in errors_of(document):
                 warn(message)
             yield document
-
-
-def extract_files(pipeline: Any, files: Iterable[str], report: Report, **options: Any) -> Iterator[Document]:
-    for file in files:
-        try:
-            document = pipeline.extract(file, **options)
-        except InputError as error:
-            document = Document(source=file, pages=[], tables=[], error=str(error))
-        for message in errors_of(document):
-            report(message)
-        yield document

@@ -9,10 +9,10 @@ from pathlib import Path
 from .batch import Reading
 from .exports.files import file_digest
 from .inference.page import InputError
+from .inference.repo_files import CONFIG
 from .worker import TIMEOUT, Tell
 from .workers import Lost, in_workers
 
-CONFIG = "config.json"
 PACKAGE = Path(__file__).parent
 
 

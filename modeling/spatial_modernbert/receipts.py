@@ -24,7 +24,7 @@ def run_to_settings(reading: Reading, destination: Destination) -> str:
     """A digest of all but the input that a result depends on. A password changes no result, and is stored nowhere."""
     model = model_to_folder(reading.model, reading.device)
     files = [*model.glob("*.json"), *model.glob("*.safetensors")]
-    code = [*PACKAGE.glob("inference/*.py"), *PACKAGE.glob("exports/*.py")]
+    code = [*PACKAGE.glob("inference/*.*"), *PACKAGE.glob("exports/*.py")]
     options = {key: value for key, value in reading.options.items() if key != "password"}
     digest = files_to_digest(sorted(files) + sorted(code))
     return name_digest(repr([destination.form, options, reading.device or "cpu", digest]))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import chain, compress
 from typing import Any, Protocol
 
-from .batch import Reading, errors_of, lost_to_document
+from .batch import Reading, errors_of, lost_to_document, read_in_workers
 from .exports.files import Destination, Names, file_digest
 from .exports.formats import Format
 from .exports.terminal_text import no_tables_note
@@ -18,7 +18,7 @@ from .inference.document import Document
 from .inference.page import InputError
 from .receipts import Receipts
 from .worker import Tell
-from .workers import Lost, in_workers
+from .workers import Lost
 
 
 class Display(Protocol):
@@ -79,9 +79,7 @@ class Saving(Reading):
         return self.document_to_outcome(Document.from_dict(json.loads(line)))
 
 
-def files_to_outcomes(
-    files: Sequence[str], saving: Saving, display: Display, workers: int, timeout: float
-) -> Generator[Outcome]:
+def files_to_outcomes(files: Sequence[str], saving: Saving, display: Display, workers: int) -> Generator[Outcome]:
     destination, receipts = saving.destination, saving.receipts
     names = list(map(Names(destination.taken).new, files)) if destination.has_files_for_each else files
     to_do = [True] * len(files)
@@ -91,7 +89,7 @@ def files_to_outcomes(
         if done := to_do.count(False):
             display.remark(f"{destination.path}: {done:,} of {len(files):,} files were done before")
     jobs = compress(zip(files, names, strict=True), to_do)
-    with closing(in_workers(saving, jobs, workers, timeout, display.show_pages)) as results:
+    with closing(read_in_workers(saving, jobs, workers, display.show_pages)) as results:
         for file, name, is_due in zip(display.track(files, "files"), names, to_do, strict=True):
             outcome = next(results) if is_due else saving.earlier_outcome(name)
             if isinstance(outcome, Exception):
@@ -125,15 +123,13 @@ def write_as_one(outcomes: Iterator[Outcome], destination: Destination) -> bool:
     return True
 
 
-def run_files(
-    files: Sequence[str], reading: Reading, destination: Destination, display: Display, workers: int, timeout: float
-) -> None:
+def run_files(files: Sequence[str], reading: Reading, destination: Destination, display: Display, workers: int) -> None:
     """One file alone leaves no receipt."""
     receipts = None
     if destination.path and not destination.is_stream and len(files) > 1:
         receipts = Receipts.beside(destination.path, reading, destination)
-    saving = Saving(reading.model, reading.device, reading.options, destination, receipts, is_alone=len(files) == 1)
-    outcomes = files_to_outcomes(files, saving, display, workers, timeout)
+    saving = Saving(**vars(reading), destination=destination, receipts=receipts, is_alone=len(files) == 1)
+    outcomes = files_to_outcomes(files, saving, display, workers)
     with closing(outcomes):
         if destination.has_files_for_each:
             for _ in outcomes:

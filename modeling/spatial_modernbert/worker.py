@@ -26,7 +26,7 @@ class Task(Protocol):
     def prepare(self) -> None:
         """May take any time, as a download does. What it raises ends the run."""
 
-    def __call__(self, job: Any, tell: Tell) -> Any:
+    def __call__(self, job: Any, tell: Tell, /) -> Any:
         """What it raises costs this job alone."""
 
 
@@ -80,6 +80,7 @@ def end_with_parent() -> None:
 def serve(pipe: Connection, threads: int | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which decides
     threading.Thread(target=end_with_parent, daemon=True).start()
+    multiprocessing.current_process().daemon = False  # it may have workers of its own, which end with it
     if threads:
         os.environ.setdefault("OMP_NUM_THREADS", str(threads))
 

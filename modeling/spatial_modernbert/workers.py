@@ -25,7 +25,11 @@ SIGNAL_NAMES = {-number: number.name for number in signal.Signals}
 
 # One idle worker stays for the next call, with its model loaded. It is by process, as a fork must not share it.
 SPARE: dict[int, Worker] = {}
-atexit.register(lambda: stop(filter(None, [SPARE.pop(os.getpid(), None)])))
+
+
+@atexit.register
+def stop_spare() -> None:
+    stop(filter(None, [SPARE.pop(os.getpid(), None)]))
 
 
 @dataclass(frozen=True)

@@ -49,5 +49,5 @@ def extract(
         parse_pages(pages)
         files = find_files(inputs, reporter.error)
         destination = Destination(output, form or Format.for_output(output), files)
-        reading = Reading(model, device, {"pages": pages, "join": not no_join, "words": words, "password": password})
-        run_files(files, reading, destination, reporter, workers, timeout)
+        options = {"pages": pages, "join": not no_join, "words": words, "password": password}
+        run_files(files, Reading(model, device, options, timeout=timeout), destination, reporter, workers)

@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from .console import Device, Model, echo, reporting
+from ..worker import TIMEOUT
+from .console import Device, Model, Timeout, echo, reporting
 
 
 def label(
@@ -17,6 +18,7 @@ def label(
     password: Annotated[str | None, typer.Option(help="Opens locked PDFs.")] = None,
     model: Model = None,
     device: Device = None,
+    timeout: Timeout = TIMEOUT,
 ) -> None:
     """Soft-label documents into a Parquet dataset, least certain pages first."""
     with reporting() as reporter:
@@ -24,8 +26,6 @@ def label(
         from ..labelling.run import label_files
 
         if files := find_files(inputs, reporter.error):
-            tally = label_files(
-                files, output, reporter.error, model=model, device=device, password=password, track=reporter.track
-            )
+            tally = label_files(files, output, reporter, model=model, device=device, password=password, timeout=timeout)
             counts = f"files labelled: {tally.labelled}, done before: {tally.done_before}; pages in all: {tally.pages}"
             echo(f"{output}: {counts}")

@@ -6,7 +6,6 @@ import hashlib
 import heapq
 import json
 import os
-import shutil
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from importlib.resources import files
@@ -18,6 +17,7 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from ..exports.files import replacing
 from ..inference.page import InputError
 from .files import HeldFile, InputFile
 from .journal import Journal
@@ -27,26 +27,17 @@ from .stamp import Stamp, check_stamp
 # `load_dataset` finds this name by itself, whatever else the folder holds. Were it listed under the card's `configs`,
 # the cache would go by the card and the folder's name alone, and give old rows, or another folder's.
 PAGES = "data/train-00000-of-00001.parquet"
-CARD, DRAFT = "README.md", ".label-draft"
+CARD = "README.md"
 FOOTER_KEY = b"spatial_modernbert"
 GROUP_ROWS = 256  # about 15 MB of report pages; one group is read, and one written, at a time
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """The draft has no suffix that a reader would take, and one name, so that killed runs leave no heap of them."""
-    draft = path.with_name(DRAFT)
-    draft.parent.mkdir(exist_ok=True)
-    try:
-        with draft.open("wb") as file:
-            if path.exists():
-                shutil.copymode(path, draft)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())  # the journal is emptied next
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def replacing_for_good(path: Path) -> Iterator[BinaryIO]:
+    with replacing(path) as file:
+        yield file
+        file.flush()
+        os.fsync(file.fileno())  # the journal is emptied next
 
 
 def start_digest(path: Path, size: int) -> str:
@@ -66,14 +57,6 @@ def moved_row(row: pa.RecordBatch, file: InputFile) -> pa.RecordBatch:
     for key, value in file.columns(row["page"][0].as_py()).items():
         row = row.set_column(SCHEMA.get_field_index(key), key, pa.array([value]))
     return row
-
-
-def in_schema(rows: pa.Table) -> pa.Table:
-    """Columns that an earlier release did not write are null."""
-    for field in SCHEMA:
-        if field.name not in rows.column_names:
-            rows = rows.append_column(field, pa.nulls(len(rows), field.type))
-    return rows.select(SCHEMA.names).cast(SCHEMA)
 
 
 class DatasetFolder:
@@ -120,7 +103,7 @@ class DatasetFolder:
     def kept_rows(self, relabelled: Collection[str], moved: Mapping[str, InputFile]) -> Iterator[pa.RecordBatch]:
         dropped = {*relabelled, *(file.path for file in moved.values())}
         for group in self.groups():
-            kept = in_schema(group.filter([path not in dropped for path in group["path"].to_pylist()]))
+            kept = group.filter([path not in dropped for path in group["path"].to_pylist()]).cast(SCHEMA)
             for row in kept.to_batches(max_chunksize=1):
                 file = moved.get(row["path"][0].as_py())
                 yield moved_row(row, file) if file else row
@@ -128,7 +111,7 @@ class DatasetFolder:
     def write(self, rows: Iterable[pa.RecordBatch]) -> None:
         """The footer has a digest of what stands before it, by which a later run knows that nobody edited the rows."""
         rows, count = iter(rows), 0
-        with replacing(self.pages) as file:
+        with replacing_for_good(self.pages) as file:
             with pq.ParquetWriter(file, SCHEMA, compression="zstd", write_statistics=["confidence"]) as writer:
                 while group := list(islice(rows, GROUP_ROWS)):
                     writer.write_table(pa.Table.from_batches(group, SCHEMA).combine_chunks())
@@ -143,7 +126,7 @@ class DatasetFolder:
         relabelled = journal.paths()
         if (relabelled or self.pages.exists()) and not self.card.exists():  # a card that is there may be edited
             card = Template(files("spatial_modernbert.hub_card").joinpath("dataset.md").read_text(encoding="utf-8"))
-            with replacing(self.card) as file:
+            with replacing_for_good(self.card) as file:
                 file.write(card.substitute(self.stamp).encode())
         if relabelled or moved:
             self.write(heapq.merge(self.kept_rows(relabelled, moved), journal.rows(), key=place))

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ..exports.files import file_digest
 from ..exports.writing import Report
 from ..inference.page import InputError
 from ..inference.reading import open_pages
-
-
-def file_digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+from ..inference.words_reader import GivenPages
 
 
 def storable(name: str) -> str:
@@ -32,13 +28,11 @@ class InputFile:
 
     @classmethod
     def at(cls, name: str, folder: Path) -> InputFile:
-        given, digest = Path(name), ""
-        with suppress(OSError, ValueError):  # extracting it will name the error
-            digest = file_digest(given) if given.is_file() else ""
+        given = Path(name)
         place = Path(os.path.realpath(given.parent), given.name)
         with suppress(ValueError):  # on another drive
             place = Path(os.path.relpath(place, folder.resolve()))
-        return cls(name, storable(place.as_posix()), digest)
+        return cls(name, storable(place.as_posix()), file_digest(given))
 
     def columns(self, page: int) -> dict[str, str]:
         return {"id": f"{self.path}#{page}", "source": storable(self.name), "path": self.path, "sha256": self.sha256}
@@ -62,7 +56,7 @@ def still_fails(name: str, numbers: tuple[int, ...], password: str | None, repor
     try:
         with open_pages(name, password) as pages:
             # An OCR file is read whole, and has its own page numbers.
-            again = pages if isinstance(pages, list) else [pages[number - 1] for number in numbers]
+            again = pages if isinstance(pages, list | GivenPages) else [pages[number - 1] for number in numbers]
             errors = {page.number: page.error for page in again if page.error}
     except InputError:
         return False

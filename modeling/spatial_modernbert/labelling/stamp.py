@@ -2,36 +2,26 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Mapping
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from ..inference.page import InputError
-from .files import file_digest, storable
+from ..inference.repo_files import CONFIG
+from ..model_files import files_to_digest, model_to_folder
+from .files import storable
 from .schema import FORMAT_VERSION
 
 Stamp = Mapping[str, Any]
-CONFIG = "config.json"
 
 
 def model_to_stamp(model: str | None, device: str | None) -> Stamp:
-    """From the model's files, so that a run with nothing to label need not import PyTorch."""
-    folder = Path(model or str(files("spatial_modernbert.checkpoint")))
-    name = storable(folder.resolve().name) if model else "the shipped checkpoint"
-    if model and not (folder / CONFIG).is_file():
-        from transformers.utils import cached_file
-
-        from ..loading import cached_pipeline
-
-        cached_pipeline(model, device)  # downloads a Hub repo, or says why it cannot
-        folder, name = Path(str(cached_file(model, CONFIG))).parent, model
-    digests = "".join(map(file_digest, [folder / CONFIG, *sorted(folder.glob("*.safetensors"))]))
+    folder = model_to_folder(model, device)
+    own_name = storable(folder.resolve().name) if model and folder == Path(model) else model
     return {
         "format_version": FORMAT_VERSION,
-        "model": name,
-        "model_sha256": hashlib.sha256(digests.encode()).hexdigest(),
+        "model": own_name or "the shipped checkpoint",
+        "model_sha256": files_to_digest([folder / CONFIG, *sorted(folder.glob("*.safetensors"))]),
     }
 
 
