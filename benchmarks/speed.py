@@ -1,7 +1,7 @@
-"""Every speed figure in docs/speed.md: python benchmarks/speed.py SET [--peer-python PYTHON]
+"""Time and memory from file to result: python benchmarks/speed.py SET [--peer-python PYTHON] [--parts ...]
 
-Each line is measured in a process of its own, after one untimed page. PYTHON is an interpreter that has pymupdf4llm,
-which is under the AGPL and so is never one of our dependencies. Linux only, for the unit of peak memory.
+Each line is measured in a process of its own. PYTHON is an interpreter with peer-requirements.txt installed. It needs
+Linux, for the unit of peak memory.
 """
 
 import argparse
@@ -13,40 +13,64 @@ import sys
 import time
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from peer_runner import pymupdf4llm_json
+from peer_runner import READERS, load_camelot, pymupdf4llm_json
 
 Job = dict[str, list[int]]  # file to page numbers
 
+COMMAND = [sys.executable, "-m", "spatial_modernbert"]
+OURS = ("extract()", "pipeline", "command")
+OTHER_PEERS = {name: load for name, (_, load) in READERS.items() if name != "pymupdf4llm"} | {
+    f"camelot-{flavor}": partial(load_camelot, flavor=flavor) for flavor in ("lattice", "stream", "hybrid")
+}
+SAMPLE_STEP = 6  # the slower peers read every sixth real page
+GENERATED = [  # what, file, pages, interfaces
+    ("a report page", "report.pdf", 1, OURS),
+    ("an invoice", "bill.pdf", 1, OURS),
+    ("200 report pages", "reports.pdf", 200, OURS),
+    ("2,000 report pages", "2000.pdf", 2000, OURS[:1]),
+    ("200 business pages", "bills.pdf", 200, OURS),
+    ("a statement of 200 pages", "statement.pdf", 200, OURS),
+    ("a scan at 200 dpi", "scan.tiff", 1, OURS[2:]),
+    ("5 scans", "scans.tiff", 5, OURS[:2]),
+    ("a table of 1,000 words", "small.json", 1, OURS[:1]),
+    ("10,000 words, 15 wide", "tall.json", 1, OURS[:1]),
+    ("10,000 words, 130 wide", "wide.json", 1, OURS[:1]),
+]
 
-def make_extractor(interface: str, model_folder: str) -> Callable[[str, list[int]], Any]:
+
+def make_extractor(interface: str, folder: Path) -> Callable[[str, list[int]], Any]:
     if interface == "pymupdf4llm":
         return pymupdf4llm_json
+    if interface in OTHER_PEERS:
+        read = OTHER_PEERS[interface]()
+        return lambda file, pages: [read(file, page) for page in pages]
     if interface == "pipeline":
         from transformers import pipeline
 
-        extractor = pipeline("table-extraction", model=model_folder, trust_remote_code=True)  # type: ignore[call-overload]
+        extractor = pipeline("table-extraction", model=str(folder / "model"), trust_remote_code=True)  # type: ignore[call-overload]
         return lambda file, pages: extractor(file, pages=pages)
     import spatial_modernbert
 
     return lambda file, pages: spatial_modernbert.extract(file, pages=pages).to_dict()
 
 
-def work(interface: str, model_folder: str, warm_up: str, job_text: str) -> None:
-    extract = make_extractor(interface, model_folder)
-    extract(warm_up, [1])
+def work(interface: str, folder: str, job_text: str) -> None:
+    extract = make_extractor(interface, Path(folder))
+    extract(f"{folder}/warm-up.pdf", [1])
     cpu, wall = time.process_time(), time.perf_counter()
     for file, pages in json.loads(job_text).items():
         extract(file, pages)
-    print(json.dumps([time.process_time() - cpu, time.perf_counter() - wall]))
+    print("\n" + json.dumps([time.process_time() - cpu, time.perf_counter() - wall]))
 
 
 def measure(command: list[str], *, whole_process: bool) -> tuple[float, float, float]:
-    """CPU seconds, wall seconds and peak megabytes."""
+    """CPU seconds, wall seconds, and the peak megabytes of its largest process."""
     started = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         assert process.stdout
@@ -60,97 +84,61 @@ def measure(command: list[str], *, whole_process: bool) -> tuple[float, float, f
     return cpu, wall, usage.ru_maxrss / 1024
 
 
-def write_inputs(folder: Path) -> None:
-    import pypdfium2
+@dataclass
+class Bench:
+    folder: Path
+    peer_python: str | None
 
-    from spatial_modernbert.publishing import publish
-    from spatial_modernbert.training.generator import draw_pdf, generate_page
-
-    publish(folder)
-    canvases = [generate_page(f"speed-{number}") for number in range(500)]
-    for count in (1, 50, 500):
-        (folder / f"{count}.pdf").write_bytes(draw_pdf(canvases[:count]))
-    bills = [generate_page(f"speed-{number}", business_share=1) for number in range(200)]
-    (folder / "bills.pdf").write_bytes(draw_pdf(bills))
-    first, *others = (page.render(200 / 72).to_pil() for page in pypdfium2.PdfDocument(draw_pdf(bills[:10])))
-    first.save(folder / "1.tiff", compression="tiff_lzw")
-    first.save(folder / "10.tiff", compression="tiff_lzw", save_all=True, append_images=others)
-    rng = Random(0)
-    for count in (450, 4500, 12000):
-        boxes = [
-            [60 * (index % 15), 12 * (index // 15), 60 * (index % 15) + 35, 12 * (index // 15) + 9]
-            for index in range(count)
-        ]
-        (folder / f"{count}.json").write_text(
-            json.dumps({"words": [f"{rng.uniform(1e3, 1e4):,.2f}" for _ in boxes], "boxes": boxes})
-        )
-
-
-def report(folder: Path, real: Job, peer_python: str | None) -> None:
-    def line(name: str, interface: str, job: Job) -> float:
+    def line(self, name: str, interface: str, job: Job) -> float:
         if interface == "command":
-            command = [sys.executable, "-m", "spatial_modernbert", "extract", *job, "--format", "json"]
+            command = [*COMMAND, "extract", *job, "--format", "json"]
         else:
-            python = str(peer_python) if interface == "pymupdf4llm" else sys.executable
-            command = [
-                python,
-                __file__,
-                "--work",
-                interface,
-                str(folder / "model"),
-                str(folder / "1.pdf"),
-                json.dumps(job),
-            ]
+            python = sys.executable if interface in OURS else str(self.peer_python)
+            command = [python, __file__, "--work", interface, str(self.folder), json.dumps(job)]
         cpu, wall, memory = measure(command, whole_process=interface == "command")
         pages = sum(map(len, job.values()))
-        print(
-            f"| {name} | {interface} | {1000 * cpu / pages:,.0f} | {1000 * wall / pages:,.0f} | {memory:,.0f} |",
-            flush=True,
-        )
+        figures = (f"{figure:,.0f} |" for figure in (1000 * cpu / pages, 1000 * wall / pages, memory))
+        print(f"| {name} | {interface} |", *figures, flush=True)
         return cpu
 
+    def real(self, pages: list[tuple[str, int]], interfaces: list[str]) -> dict[str, float]:
+        job: Job = defaultdict(list)
+        for file, page in pages:
+            job[file].append(page)
+        chosen = [interface for interface in interfaces if interface in OURS or self.peer_python]
+        return {interface: self.line(f"{len(pages)} real pages", interface, job) for interface in chosen}
+
+
+def report(bench: Bench, pages: list[tuple[str, int]], parts: list[str]) -> None:
     print("| input | through | CPU ms a page | wall ms a page | peak MB |\n" + "| --- " * 5 + "|")
-    name = f"{sum(map(len, real.values()))} real pages"
-    peer = line(name, "pymupdf4llm", real) if peer_python else None
-    ours = line(name, "extract()", real)
-    line(name, "pipeline", real)
-    for interface, counts in (("extract()", (50, 500)), ("command", (1, 500))):
-        for count in counts:
-            line(f"{count} generated", interface, {str(folder / f"{count}.pdf"): list(range(1, count + 1))})
-    for interface in ("extract()", "pipeline", "command"):
-        line("200 generated business pages", interface, {str(folder / "bills.pdf"): list(range(1, 201))})
-    for interface, count in (("command", 1), ("extract()", 10)):
-        line(
-            f"{count} of those scanned at 200 dpi",
-            interface,
-            {str(folder / f"{count}.tiff"): list(range(1, count + 1))},
-        )
-    for count in (450, 4500, 12000):
-        line(f"one table of {count:,} words", "extract()", {str(folder / f"{count}.json"): [1]})
-    if peer:
-        print(f"\nextract() reads {peer / ours:.1f} times the pages per CPU second of pymupdf4llm.")
+    cpu = bench.real(pages, ["pymupdf4llm", *OURS[:2]]) if "real" in parts else {}
+    if "peers" in parts:
+        bench.real(pages[::SAMPLE_STEP], [OURS[0], *sorted(OTHER_PEERS)])
+    for name, file, count, interfaces in GENERATED if "generated" in parts else ():
+        for interface in interfaces:
+            bench.line(name, interface, {str(bench.folder / file): list(range(1, count + 1))})
+    print(f"\n--help takes {measure([*COMMAND, '--help'], whole_process=True)[1]:.2f} s.")
+    if "pymupdf4llm" in cpu:
+        print(f"extract() reads {cpu['pymupdf4llm'] / cpu[OURS[0]]:.1f} times the pages per CPU second of pymupdf4llm.")
 
 
 def main() -> None:
+    parts = ["real", "peers", "generated"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", type=Path)
     parser.add_argument("--peer-python")
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     arguments = parser.parse_args()
-    real: Job = defaultdict(list)
     with gzip.open(arguments.set / "dev.jsonl.gz") as lines:
-        for record in map(json.loads, lines):
-            real[str(arguments.set / record["pdf"])].append(record["page"])
+        pages = [(str(arguments.set / record["pdf"]), record["page"]) for record in map(json.loads, lines)]
     with TemporaryDirectory() as folder:
         # In a child, as a process inherits its parent's peak memory.
-        subprocess.run([sys.executable, __file__, "--inputs", folder], check=True)
-        report(Path(folder), real, arguments.peer_python)
+        subprocess.run([sys.executable, Path(__file__).with_name("speed_inputs.py"), folder], check=True)
+        report(Bench(Path(folder), arguments.peer_python), pages, arguments.parts)
 
 
 if __name__ == "__main__":
-    match sys.argv[1:]:
-        case ["--work", *settings]:
-            work(*settings)
-        case ["--inputs", destination]:
-            write_inputs(Path(destination))
-        case _:
-            main()
+    if sys.argv[1:2] == ["--work"]:
+        work(*sys.argv[2:])
+    else:
+        main()

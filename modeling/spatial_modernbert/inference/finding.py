@@ -17,14 +17,13 @@ from .grid import FoundTable, is_table
 from .layout import Layout
 from .network import HeadsScorer
 from .page import Array, Page
-from .page_reading import Reader, Reading, as_in_training
+from .page_reading import LEAST_FIELD_CHANCE, Reader, Reading, as_in_training
 from .span_edges import with_whole_spans
 from .strays import without_strays
 from .targets import COLUMN_TAGS, ROW_TAGS
 from .windows import Window, page_to_windows, stitch_all
 
 FIELD_STRETCH = 2  # a field's meaning hangs on the whole page, so its windows are this much taller than a table's
-LEAST_FIELD_CHANCE = 0.1  # that a page has fields, below which the field layers are not run
 
 
 @dataclass
@@ -109,6 +108,6 @@ def find(reader: Reader, readings: Iterable[Reading], page: Page, layout: Layout
         findings.tables = with_trees(findings.tables, scorer, as_in_training(page, config))
     if findings.field_chance > LEAST_FIELD_CHANCE:
         taller = page_to_windows(page, FIELD_STRETCH)
-        again = [reading] if len(windows) == 1 else reader.read(parts_of(page, layout, taller))
+        again = [reading] if len(windows) == 1 else reader.read(parts_of(page, layout, taller), skim=False)
         add_fields(findings, again, taller, page, layout)
     return findings

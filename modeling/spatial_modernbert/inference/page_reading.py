@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,11 @@ from .layout import Layout, page_to_layout
 from .links import DIRECTED, Links, vectors_to_links
 from .network import Arrays, Network
 from .page import Array, Page
+from .skimming import skippable, stand_ins, without
 from .targets import RELATIONS, split_tags
+
+LEAST_FIELD_CHANCE = 0.1  # that a page has fields, below which the field layers are not run
+LEAST_TABLE_CHANCE = 0.25  # that a skipped word is in a table, from which it is read after all
 
 
 def as_in_training(page: Page, config: Any) -> Page:
@@ -39,16 +43,23 @@ def softmax(logits: Array) -> Array:
     return odds / odds.sum(-1, keepdims=True)
 
 
-class Reading:
-    """`inputs` and `output` have the words in reading order, so that not even rounding hangs on the order given."""
+class Encoded(NamedTuple):
+    page: Page
+    layout: Layout
+    inputs: Arrays  # with the words in reading order, so that not even rounding hangs on the order given
+    skipped: Array  # [words] likewise: those that the network is not shown
 
-    def __init__(self, network: Network, page: Page, layout: Layout, inputs: Arrays, output: Arrays) -> None:
-        self.network, self.config, self.page, self.layout = network, network.config, page, layout
-        self.inputs, self.output, self.known = inputs, output, dict[str, Array]()
-        self.word_ids = np.append(layout.order, -1)[inputs["word_ids"]]  # of each token
-        by_word = self.config.positions == "words"
-        self.owners = layout.order if by_word else self.word_ids  # of each position
-        self.places = np.argsort(layout.order) if by_word else self.at_first_tokens(np.arange(len(self.word_ids)))
+
+class Reading:
+    def __init__(self, network: Network, sheet: Encoded, output: Arrays) -> None:
+        self.network, self.config, self.output, self.known = network, network.config, output, dict[str, Array]()
+        self.page, self.layout, self.inputs, skipped = sheet
+        self.word_ids = np.append(self.layout.order, -1)[self.inputs["word_ids"]]  # of each token
+        # `owners` is the word of each position of the output, and `places` the position that answers for each word.
+        if self.config.positions == "words":
+            self.owners, self.places = self.layout.order[~skipped], stand_ins(skipped)[np.argsort(self.layout.order)]
+        else:
+            self.owners, self.places = self.word_ids, self.at_first_tokens(np.arange(len(self.word_ids)))
 
     def at_first_tokens(self, values: Array) -> Array:
         """From an entry for each token to one for each word."""
@@ -74,10 +85,10 @@ class Reading:
         def vectors(relation: str) -> tuple[Array, Array]:
             name, names = ("link", RELATIONS) if relation in RELATIONS else ("span", SPAN_RELATIONS)
             name, head = (relation, ...) if relation == DIRECTED else (name, names.index(relation))
-            queries, keys = (self.output[f"{name}_{side}"][head][self.places] for side in ("queries", "keys"))
+            queries, keys = (self.output[f"{name}_{side}"][head] for side in ("queries", "keys"))
             return queries, keys
 
-        return vectors_to_links(vectors, self.config.decoding_biases)
+        return vectors_to_links(vectors, self.config.decoding_biases, self.places)
 
     def in_table(self) -> Array:
         """The chance for each word."""
@@ -111,19 +122,34 @@ class Reader:
     network: Network
     tokenizer: Any  # a `tokenizers.Tokenizer`
 
-    def encode(self, page: Page, layout: Layout) -> Arrays:
-        config, order = self.network.config, layout.order
+    def encode(self, page: Page, layout: Layout | None, skim: bool) -> Encoded:
+        layout, config = layout or page_to_layout(page), self.network.config
+        order, by_word = layout.order, config.positions == "words"
         in_order = Layout(np.arange(len(order)), layout.lines[order], layout.phrases[order])
         seen = as_in_training(page, config).select(order)
-        return page_to_encoding(seen, in_order, self.tokenizer, word_features=config.positions == "words")
+        inputs = page_to_encoding(seen, in_order, self.tokenizer, word_features=by_word)
+        return Encoded(
+            page, layout, inputs, skippable(page, layout) if skim and by_word else np.zeros(len(order), bool)
+        )
 
-    def read(self, pages: Iterable[tuple[Page, Layout | None]]) -> Iterator[Reading]:
-        """In the order given, and no further ahead than one batch."""
-        laid_out = ((page, layout or page_to_layout(page)) for page, layout in pages)
-        while batch := list(islice(laid_out, self.network.batch_size)):
-            inputs = [self.encode(page, layout) for page, layout in batch]
-            for (page, layout), own, output in zip(batch, inputs, self.network.encode(inputs), strict=True):
-                yield Reading(self.network, page, layout, own, output)
+    def run(self, sheets: Sequence[Encoded]) -> list[Reading]:
+        outputs = self.network.encode([without(sheet.skipped, sheet.inputs) for sheet in sheets])
+        readings = []
+        for sheet, output in zip(sheets, outputs, strict=True):
+            reading = Reading(self.network, sheet, output)
+            # Words that turn out to be in a table, or on a page with fields, are read after all.
+            skipped = sheet.skipped & (reading.in_table()[sheet.layout.order] < LEAST_TABLE_CHANCE)
+            skipped &= reading.field_chance() <= LEAST_FIELD_CHANCE
+            readings += (
+                [reading] if np.array_equal(skipped, sheet.skipped) else self.run([sheet._replace(skipped=skipped)])
+            )
+        return readings
+
+    def read(self, pages: Iterable[tuple[Page, Layout | None]], *, skim: bool = True) -> Iterator[Reading]:
+        """In the order given, and no further ahead than one batch. Only a reading that did not skim can give fields."""
+        encoded = (self.encode(page, layout, skim) for page, layout in pages)
+        while batch := list(islice(encoded, self.network.batch_size)):
+            yield from self.run(batch)
 
     def read_page(self, page: Page) -> Reading:
-        return next(self.read([(page, None)]))
+        return next(self.read([(page, None)], skim=False))
