@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import numpy as np
 
@@ -34,9 +34,10 @@ def split_off_leaders(page: Page) -> Page:
 
 
 def find_leaders(page: Page) -> Array:
-    dots = np.zeros(len(page.words), int)
-    for index in [index for index, word in enumerate(page.words) if not word.strip(DOTS_AND_SPACE)]:
-        dots[index] = len(page.words[index].replace(" ", "")) + 2 * page.words[index].count("…")
+    dots, rests = np.zeros(len(page.words), int), list(map(str.strip, page.words, repeat(DOTS_AND_SPACE)))
+    if not all(rests):
+        for index in [index for index, rest in enumerate(rests) if not rest]:
+            dots[index] = len(page.words[index].replace(" ", "")) + 2 * page.words[index].count("…")
     leaders = np.zeros(len(dots), bool)
     if dots.sum() < SHORTEST_LEADER:
         return leaders

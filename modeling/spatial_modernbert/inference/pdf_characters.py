@@ -13,6 +13,8 @@ from .leaders import LEADER
 from .page import MAX_WORDS, Array, InputError
 from .pdf_seen_order import as_seen
 from .pdf_styles import finite
+from .pdf_tracking import find_tracked
+from .pdf_unmapped import with_glyphs_judged
 from .pdfium_api import raw, returned, written
 from .writing_systems import RIGHT_TO_LEFT
 
@@ -69,7 +71,7 @@ def read_codes(text_page: Any) -> Array:
     else:
         codes, unsure = np.zeros(count, int), np.arange(count)
     codes[unsure] = np.minimum(returned(raw.FPDFText_GetUnicode, text_page, unsure), 0x10FFFF)
-    return codes
+    return with_glyphs_judged(text_page, codes, IS_BLANK.take(codes, mode="clip"))
 
 
 def read_characters(text_page: Any) -> Characters:
@@ -113,6 +115,8 @@ def find_word_starts(characters: Characters) -> Array:
     if len(lasts := np.flatnonzero(~apart & opens_figure & ((gap > 0.07) | (gap < -0.2)))):
         earlier, left, right, later = (characters.owners(lasts + step) for step in (-1, 0, 1, 2))
         apart[lasts] = (left != right) & (left == earlier) & (digit[lasts] | (right == later))
+
+    apart &= ~find_tracked(characters.text, gap, size, (off_line < 0.2) & (spaces != DRAWN_SPACE))
 
     # Text that overflows its cell is drawn over by the next cell's, which starts further back.
     steps = (after[:, :2] + after[:, 2:] - before[:, :2] - before[:, 2:]) / 2 / size[:, None]

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager
+import logging
+import math
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,44 +15,85 @@ import numpy as np
 from .leaders import without_leaders
 from .looks import with_shading
 from .page import MAX_WORDS, TURN, InputError, Page, centres, joined, turned_boxes
-from .pdf_pictures import LONGEST_STAMP, find_pictures, with_pictures_read
+from .pdf_pictures import LONGEST_STAMP, find_pictures, point_length, with_pictures_read
 from .pdf_shapes import Shapes, read_shapes
+from .pdf_turning import set_frame, turned_in_place
 from .pdf_words import read_words
 from .pdfium_api import LOCK, pdfium, raw
 from .right_to_left import with_spelling_as_read
 from .turned_blocks import find_blocks
 
+# PDFium keeps every font and picture that it has parsed until the file is closed, about 125 kB for a report page.
+PAGES_PER_OPENING = 250  # a million pixels of a picture count as a page
+
+# The fields of an XFA form are read without XFA, so pypdfium2's advice to rebuild it is of no use.
+logging.getLogger(pdfium.PdfDocument.__module__).addFilter(lambda record: "XFA support" not in record.getMessage())
+
 
 class PdfPages(Sequence[Page]):
     """The pages of an open PDF, each read when it is asked for."""
 
-    def __init__(self, document: Any) -> None:
-        self.document = document
+    def __init__(self, source: Path | bytes, password: str | None) -> None:
+        self.source, self.password, self.pages_held = source, password, 0.0
+        self.version, self.reader = file_version(source), open_document(source, password)
+        self.lent: Any = None
+
+    @property
+    def document(self) -> Any:
+        """For callers that draw pages or read tags, under LOCK. Unlike `reader`, it stays open until the end."""
+        with LOCK:
+            if self.lent is None:
+                self.lent = open_document(self.source, self.password)
+            return self.lent
 
     def __len__(self) -> int:
         with LOCK:
-            return len(self.document)
+            return len(self.reader)
 
     def __getitem__(self, index: Any) -> Any:
         if not 0 <= index < len(self):
             raise IndexError(index)
         size = (0.0, 0.0)
         try:
-            with LOCK, closing(load_page(self.document, index)) as pdf_page:
-                size = pdf_page.get_size()
-                page, pictures = find_pictures(pdf_page, *read_page(pdf_page))
+            with LOCK:
+                self.release_memory()
+                with closing(load_page(self.reader, index)) as pdf_page:
+                    size = pdf_page.get_size()
+                    page, shapes = read_page(pdf_page)
+                    self.pages_held += 1 + math.prod(shapes.largest_picture) / 1e6
+                    page, pictures = find_pictures(pdf_page, page, shapes)
             return replace(with_pictures_read(page, pictures), number=index + 1)  # slow, so outside the lock
         except pdfium.PdfiumError:
             return Page.unreadable(index + 1, *size, "it is damaged")
         except InputError as error:
             return Page.unreadable(index + 1, *size, str(error))
 
+    def release_memory(self) -> None:
+        """A file that has been moved or replaced meanwhile is read on as it was opened."""
+        if self.pages_held >= PAGES_PER_OPENING and file_version(self.source) == self.version:
+            spent, self.reader, self.pages_held = self.reader, open_document(self.source, self.password), 0
+            spent.close()
 
-@contextmanager
-def open_pdf(source: Path | bytes, password: str | None = None) -> Iterator[PdfPages]:
-    with LOCK:
+    def close(self) -> None:
+        with LOCK:
+            self.reader.close()
+            if self.lent is not None:
+                self.lent.close()
+
+
+def file_version(source: Path | bytes) -> tuple[int, ...] | None:
+    if isinstance(source, Path):
+        with suppress(OSError):
+            status = source.stat()
+            return status.st_ino, status.st_size, status.st_mtime_ns
+    return None
+
+
+def open_document(source: Path | bytes, password: str | None) -> Any:
+    with LOCK, ExitStack() as on_failure:
         try:
-            document = pdfium.PdfDocument(source, password=password)
+            document = on_failure.enter_context(closing(pdfium.PdfDocument(source, password=password)))
+            document.init_forms()  # PDFium then draws the values of fields that were filled in but never drawn
         except UnicodeEncodeError as error:
             raise InputError("the password is not valid text") from error
         except pdfium.PdfiumError as error:
@@ -63,40 +106,39 @@ def open_pdf(source: Path | bytes, password: str | None = None) -> Iterator[PdfP
             if error.err_code == raw.FPDF_ERR_SECURITY:
                 raise InputError("it is locked with a kind of encryption that PDFium cannot open") from error
             raise InputError("it is damaged, or not a PDF") from error
-    try:
-        yield PdfPages(document)
-    finally:
-        with LOCK:
-            document.close()
+        on_failure.pop_all()
+        return document
+
+
+def open_pdf(source: Path | bytes, password: str | None = None) -> closing[PdfPages]:
+    return closing(PdfPages(source, password))
 
 
 def load_page(document: Any, index: int) -> Any:
     """Filled form fields and typed-on text are annotations, which have no text until they are flattened."""
     page = document[index]
-    kinds = set()
+    kinds = []
     for number in range(raw.FPDFPage_GetAnnotCount(page)):
         annotation = raw.FPDFPage_GetAnnot(page, number)
-        kinds.add(raw.FPDFAnnot_GetSubtype(annotation))
+        kinds.append(raw.FPDFAnnot_GetSubtype(annotation))
         raw.FPDFPage_CloseAnnot(annotation)
-    if kinds.isdisjoint((raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)):
+    if {*kinds}.isdisjoint((raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT)):
         return page
     with closing(page):
+        for number, kind in reversed(list(enumerate(kinds))):
+            if kind in (raw.FPDF_ANNOT_WATERMARK, raw.FPDF_ANNOT_HIGHLIGHT):  # they would become words and shading
+                raw.FPDFPage_RemoveAnnot(page, number)
         # Flattening writes the page's boxes anew, and would lose those that it inherits.
-        box = page.get_bbox()
-        page.set_mediabox(*box)
-        page.set_cropbox(*box)
+        set_frame(page, page.get_bbox(), page.get_rotation())
         raw.FPDFPage_Flatten(page, raw.FLAT_NORMALDISPLAY)
     return document[index]
 
 
-def words_at_rotation(page: Any, quarters: int) -> Page:
-    shown = page.get_rotation()
-    page.set_rotation(90 * quarters)
-    try:
-        with closing(page.get_textpage()) as text_page:
-            return read_words(text_page.raw)
-    finally:
-        page.set_rotation(shown)
+def words_at_rotation(page: Any, quarters: int, more: int = 0) -> Page:
+    """As read with the page turned so far clockwise, and displayed `more` further. Placed on the page unturned."""
+    with turned_in_place(page, quarters, more % 4) as (width, height), closing(page.get_textpage()) as text_page:
+        words = read_words(text_page.raw)
+    return replace(words, boxes=words.boxes + np.tile([0, height], 2), width=width, height=height).turned(-quarters)
 
 
 def with_blocks_read_upright(page: Page, read_turned: Callable[[int], Page]) -> Page:
@@ -122,25 +164,22 @@ def read_page(page: Any) -> tuple[Page, Shapes]:
     """Its text layer and what it draws, both as displayed."""
     shown_quarters = page.get_rotation() // 90
     left, bottom, right, top = page.get_bbox()
-    # PDFium orders characters and finds spaces as the page is displayed, so it is shown the text upright.
     words = words_at_rotation(page, shown_quarters)
     upright_quarters = -words.main_direction % 4
     if words.words and upright_quarters != shown_quarters:
         words = words_at_rotation(page, upright_quarters)
-    shapes, origin = read_shapes(page.raw), np.array([left, -top, left, -top])
+    shapes, origin = read_shapes(page.raw, point_length(words)), np.array([left, -top, left, -top])
     size = np.array([right - left, top - bottom])
 
     def placed(found: Page) -> Page:
-        moved = replace(found, boxes=found.boxes - origin, rules=shapes.rules - origin, text_source="pdf")
+        moved = replace(found, rules=shapes.rules - origin, text_source="pdf")
         sized = replace(moved, width=float(size[0]), height=float(size[1]))
         return with_shading(crop(sized), shapes.shading - origin).turned(upright_quarters)
 
     result = placed(words)
     if np.count_nonzero(result.angles % 90) > max(len(result.words) / 2, LONGEST_STAMP):
         raise InputError("most of its text is slanted. Straighten the page first")
-    result = with_blocks_read_upright(
-        result, lambda more: placed(words_at_rotation(page, (upright_quarters + more) % 4))
-    )
+    result = with_blocks_read_upright(result, lambda more: placed(words_at_rotation(page, upright_quarters, more)))
     result = with_spelling_as_read(result)
     if len(result.words) > MAX_WORDS:
         raise InputError(f"it has {len(result.words):,} words, and the limit is {MAX_WORDS:,} a page")

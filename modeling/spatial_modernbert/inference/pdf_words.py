@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from .looks import to_looks
-from .page import Array, Page, well_formed
-from .pdf_characters import LINE_END_HYPHENS, codes_to_text, find_word_starts, read_characters
+from .page import MAX_WORDS, Array, Page, centres, well_formed
+from .pdf_characters import LINE_END_HYPHENS, Characters, codes_to_text, find_word_starts, read_characters
+from .pdf_overlays import find_overlays
 from .pdf_overprints import find_overprints
-from .pdf_styles import read_origins, read_styles
+from .pdf_styles import Styles, read_origins, read_styles
 
 ASCENT = 0.8  # share of a word's box above the baseline; the box is one font size high
 SPELLINGS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}  # ligatures
@@ -39,21 +41,32 @@ def spell(codes: Array, firsts: Array) -> list[str]:
     return well_formed(MISSPELT.sub(lambda match: SPELLINGS[ord(match[0])], text)).split(" ")
 
 
+def characters_to_words(characters: Characters, starts: Array) -> tuple[Page, Styles, Array]:
+    """Also the style and the origin of each word."""
+    firsts, corners = np.flatnonzero(starts), characters.boxes
+    styles = read_styles(characters.text_page, characters.indices[firsts])
+    origins = read_origins(characters.text_page, characters.indices[firsts])
+    hulls = np.hstack([np.minimum.reduceat(corners[:, :2], firsts), np.maximum.reduceat(corners[:, 2:], firsts)])
+    boxes, words = level_boxes(hulls, origins, styles.sizes, styles.angles), spell(characters.codes, firsts)
+    return Page(words, boxes, 0, 0, styles.angles, styles.bold, looks=to_looks(styles.italic)), styles, origins
+
+
 def read_words(text_page: Any) -> Page:
     """The result has no size yet, and knows of no shading."""
     characters = read_characters(text_page)
     if not len(characters.codes):
         return Page([], characters.boxes, 0, 0, np.zeros(0, int), np.zeros(0, bool))
     starts = find_word_starts(characters)
-    overprints = find_overprints(characters, starts)
-    doubled = characters.indices[overprints[:, 0]]
-    if len(overprints):
-        characters = characters.without(overprints[:, 1])
-        starts = find_word_starts(characters)
-    firsts, corners = np.flatnonzero(starts), characters.boxes
-    indices = characters.indices[firsts]
-    styles = read_styles(text_page, indices)
-    hulls = np.hstack([np.minimum.reduceat(corners[:, :2], firsts), np.maximum.reduceat(corners[:, 2:], firsts)])
-    boxes = level_boxes(hulls, read_origins(text_page, indices), styles.sizes, styles.angles)
-    bold = styles.bold | np.isin(indices, doubled) if len(doubled) else styles.bold
-    return Page(spell(characters.codes, firsts), boxes, 0, 0, styles.angles, bold, looks=to_looks(styles.italic))
+    page, styles, origins = characters_to_words(characters, starts)
+    if len(page.words) <= 2 * MAX_WORDS:  # or else the page will be refused, and comparing its words would be slow
+        overlays = find_overlays(page, styles, origins, centres(characters.boxes[np.append(starts[1:], True)]))
+        if overlays.any():
+            characters = characters.without(np.flatnonzero(overlays[np.cumsum(starts) - 1]))
+            starts = find_word_starts(characters)
+            page, _, _ = characters_to_words(characters, starts)
+    if not len(overprints := find_overprints(characters, starts)):
+        return page
+    doubled, characters = characters.indices[overprints[:, 0]], characters.without(overprints[:, 1])
+    starts = find_word_starts(characters)
+    page, styles, _ = characters_to_words(characters, starts)
+    return replace(page, bold=styles.bold | np.isin(characters.indices[starts], doubled))
