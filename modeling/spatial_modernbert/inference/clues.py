@@ -63,7 +63,7 @@ def column_sums(sizes: Array, right_edges: Array) -> Array:
         zip(columns[order].tolist(), np.rint(100 * sizes[order]).tolist(), strict=True)
     ):
         if column != last_column:
-            starts, running, last_column = {}, 0, column
+            starts, running, last_column = dict[int, int](), 0, column
         if (start := starts.get(running - size, place)) < place - 1:
             flags[0, order[place]] = flags[1, order[start:place]] = 1
         starts[running] = place

@@ -125,7 +125,10 @@ def groups_to_spans(
         guesses[owner][labels[label]] = chance
     names = [labels[best - 1] if best else None for best in classes.argmax(1).tolist()]
     confidences = np.where(classes.argmax(1), classes.max(1), roles.max(1)).tolist()
-    spans = [FoundSpan(*own, chances=chances) for *own, chances in zip(words, names, confidences, guesses, strict=True)]
+    spans = [
+        FoundSpan(own, name, confidence, [], chances)
+        for own, name, confidence, chances in zip(words, names, confidences, guesses, strict=True)
+    ]
     return spans, np.array(list(map(role_of, names, roles.tolist())))
 
 

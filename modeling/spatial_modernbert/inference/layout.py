@@ -12,6 +12,7 @@ from .page import Array, Page, group_hulls
 WIDEST_SPACE = 0.7  # text heights; a typewriter's space is 0.6
 LINE_TOLERANCE = 0.45  # text heights between the middles of words on one line
 TALLEST_LINE = 1.5  # text heights; larger type gets no more tolerance
+TIE = 1e-7  # text heights; in whole pixels, a gap can be exactly on a limit
 BESIDE = np.arange(-3, 3)[:, None, None]  # places in a band, from the first point to the right of another
 
 
@@ -61,8 +62,8 @@ def words_to_phrases(page: Page) -> Array:
     left, right, distances = pairs % len(ys), candidates.take(pairs), gaps**2 + steps**2
     size, xs = np.maximum(sizes[left], sizes[right]), x0 + x1
     joined = (
-        (gaps.take(pairs) < WIDEST_SPACE * size)
-        & (steps.take(pairs) < LINE_TOLERANCE * size)
+        (gaps.take(pairs) < WIDEST_SPACE * size - TIE)
+        & (steps.take(pairs) < LINE_TOLERANCE * size - TIE)
         & (xs[right] > xs[left])
         & (is_level[left] & is_level[right])
         # Among the three nearest, as a narrow word's own left edge and its predecessor's can be the nearest two.
@@ -78,7 +79,7 @@ def page_to_layout(page: Page) -> Layout:
     phrases, (x0, y0, x1, y1) = words_to_phrases(page), page.places.T
     middles = np.bincount(phrases, y0 + y1) / (2 * np.bincount(phrases))
     left, top, _, bottom = group_hulls(page.places, phrases).T
-    reaches = LINE_TOLERANCE * np.minimum(np.maximum(bottom - top, 0.5), 1)
+    reaches = LINE_TOLERANCE * np.minimum(np.maximum(bottom - top, 0.5), 1) + TIE
     downwards, numbers, line, line_start = np.lexsort((left, middles)), [], -1, -np.inf
     for middle, reach in zip(middles[downwards].tolist(), reaches[downwards].tolist(), strict=True):
         if middle - line_start > reach:

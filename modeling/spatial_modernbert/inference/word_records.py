@@ -55,9 +55,8 @@ HEAD, SPELLING = struct.Struct("=d?q"), struct.Struct(f"={SPELLING_PARTS}H")
 
 @lru_cache(maxsize=4096)
 def word_shape(word: str) -> bytes:
-    return bytes(
-        [*[bool(shape.search(word)) for shape in SHAPES], word[:1].islower(), word[:1].isupper(), word.isupper()]
-    )
+    cases = word[:1].islower(), word[:1].isupper(), word.isupper()
+    return bytes([bool(shape.search(word)) for shape in SHAPES]) + bytes(cases)
 
 
 @lru_cache(maxsize=64)
