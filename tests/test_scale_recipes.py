@@ -80,7 +80,7 @@ def test_the_folder_run():
     assert products(Path("invoices.jsonl").read_text().splitlines()) == PRODUCTS
 
 
-def test_the_python_example():
+def test_the_python_example_needs_no_main_guard():
     Path("script.py").write_text(blocks("docs/scale.md", "python")[0])
     assert shell("python script.py").stdout.splitlines()[:2] == ["invoices/00.pdf 1", "invoices/01.pdf 1"]
 

@@ -83,7 +83,7 @@ def test_only_the_job_whose_result_comes_next_is_watched():
 def test_a_worker_that_cannot_start_ends_the_run():
     with pytest.raises(KeyError, match="font"):
         list(in_workers(Jobs("raise"), "ab", 1, 60))
-    with pytest.raises(ChildProcessError, match="__main__"):
+    with pytest.raises(ChildProcessError, match="a worker ended as it loaded the model"):
         list(in_workers(Jobs("crash"), "ab", 1, 60))
 
 

@@ -1,7 +1,4 @@
-"""Work that goes wrong in each way that it can. Worker processes import this, so it imports nothing slow.
-
-As a script it is the command, with a PDF library that fails on the files named for it.
-"""
+"""Work that goes wrong in each way that it can. Worker processes import this, so it imports nothing slow."""
 
 import faulthandler
 import os
@@ -11,7 +8,6 @@ import sys
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from unittest.mock import patch
 
 
 def misbehave(how):
@@ -64,19 +60,19 @@ def in_this_process(task, jobs, size, timeout, watch=lambda note: None):
 @contextmanager
 def without_workers():
     """A command's work is done here, where the model is loaded already and a test's patches hold."""
+    from unittest.mock import patch
+
     with ExitStack() as stack:
         for module in ("batch", "model_files", "labelling.run"):
             stack.enter_context(patch(f"spatial_modernbert.{module}.in_workers", in_this_process))
         yield
 
 
-def start(*arguments):
-    """The command with real workers. Its own process can import no model."""
-    command = [sys.executable, __file__, *arguments]
-    return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True)
-
-
-if __name__ == "__mp_main__":  # in a worker of the script
+def damage_the_pdf_library():
+    """In a worker, it fails on a file that is named for a failure. The command's own process can import no model."""
+    if "--multiprocessing-fork" not in sys.argv:
+        sys.modules.update(dict.fromkeys(["torch", "transformers", "onnxruntime"]))
+        return
     import pypdfium2
 
     def open_badly(document, source, *arguments, opening=pypdfium2.PdfDocument.__init__, **options):
@@ -86,8 +82,16 @@ if __name__ == "__mp_main__":  # in a worker of the script
 
     pypdfium2.PdfDocument.__init__ = open_badly
 
-if __name__ == "__main__":
-    from spatial_modernbert.cli import main
 
-    sys.modules.update(dict.fromkeys(["torch", "transformers", "spatial_modernbert.loading"]))  # for the workers alone
-    main()
+def start(*arguments):
+    """The command with real workers, and a PDF library that is damaged in each."""
+    Path("sitecustomize.py").write_text("import worker_samples; worker_samples.damage_the_pdf_library()")
+    paths = filter(None, [str(Path.cwd()), str(Path(__file__).parent), os.environ.get("PYTHONPATH")])
+    return subprocess.Popen(
+        [sys.executable, "-m", "spatial_modernbert", *arguments],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )

@@ -142,8 +142,8 @@ def extract_many(
 ) -> Iterator[Document]:
     """A Document for each source, in their order, as `extract` gives it. A folder stands for the documents below it.
 
-    The sources are read in other processes, so a script must call this under `if __name__ == "__main__":`. One that
-    cannot be read, or that crashes or hangs its process, gives a warning and a Document with only an `error`.
+    The sources are read in other processes. One that cannot be read, or that crashes or hangs its process, gives a
+    warning and a Document with only an `error`.
 
     Args:
         workers: how many sources are read at once. Each worker holds a model.

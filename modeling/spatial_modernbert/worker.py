@@ -6,16 +6,19 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from enum import Enum, auto
+from importlib.machinery import ModuleSpec
 from multiprocessing.connection import Connection
 from typing import Any, Protocol
 
-TIMEOUT = 120.0  # seconds; the densest scanned page that the limits allow takes less on one core
+TIMEOUT = 120.0  # seconds for one page; a scanned one takes about 4 on one core
 GRACE = 1.0  # seconds in which a worker that is no longer wanted may finish the file that it is writing
+STARTING = threading.Lock()
 
 Tell = Callable[[Any, float], None]  # a note for the parent, and how many timeouts may pass before the next
 
@@ -45,12 +48,27 @@ def surroundings() -> tuple[str, dict[str, str]]:
     return os.path.realpath("."), dict(os.environ)
 
 
+@contextmanager
+def without_the_callers_script() -> Iterator[None]:
+    """A spawned process runs its parent's script again, unless that is a package's `__main__`.
+
+    A worker needs nothing of it, and a script with no `__main__` guard, or one on standard input, would fail there.
+    """
+    with STARTING:
+        script = sys.modules["__main__"]
+        own, script.__spec__ = getattr(script, "__spec__", None), ModuleSpec("__main__", None)
+        try:
+            yield
+        finally:
+            script.__spec__ = own
+
+
 class Worker:
     def __init__(self, threads: int | None) -> None:
         context = multiprocessing.get_context("spawn")
         self.pipe, other_end = context.Pipe()
         self.process = context.Process(target=serve, args=(other_end, threads), daemon=True)
-        with other_end:
+        with other_end, without_the_callers_script():
             self.process.start()
         self.threads, self.surroundings, self.is_new = threads, surroundings(), True
 

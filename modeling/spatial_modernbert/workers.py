@@ -142,10 +142,8 @@ class Pool:
         elif turn.has_begun:
             self.lose(turn, death_to_cause(worker.process.exitcode))
         else:
-            raise ChildProcessError(
-                f"a worker process ended as it started (exit status {worker.process.exitcode}). It needs memory for "
-                'the model, and a script must start its work under `if __name__ == "__main__":`'
-            )
+            status = worker.process.exitcode
+            raise ChildProcessError(f"a worker ended as it loaded the model (exit status {status}). Use fewer workers")
 
     def close(self) -> None:
         if self.idle and SPARE.setdefault(os.getpid(), self.idle[-1]) is self.idle[-1]:
