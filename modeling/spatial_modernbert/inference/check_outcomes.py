@@ -50,8 +50,9 @@ class Places:
         cells = {}
         for number, table in enumerate(self.tables):
             for index, cell in enumerate(table.cells):
+                place = number, index
                 for anchor in anchors(cell):
-                    cells[anchor] = number, index
+                    cells[anchor] = place
         return cells
 
     @cached_property

@@ -10,6 +10,7 @@ from itertools import product
 from .check_figures import CENT, ONE, ZERO, percentages, readings, step
 from .check_outcomes import Places
 from .document import Span
+from .plain_text import NOT_DIGITS
 
 FITS = ("exact", "rounded", "loose", "wrong")  # rounded: the amount was; loose: the price or quantity, or explained
 FACTORS = ("quantity", "unit_price", "amount")
@@ -55,7 +56,7 @@ def worded_factors(item: Item, places: Places) -> Iterator[Reckoning]:
     for rate in percentages(text):
         yield from ((1 - rate / 100, ZERO), (1 + rate / 100, ZERO))
     text = f"{text} {places.header_of(price)} {''.join(re.findall('(?:/|per).*', price.text))}".lower()
-    bases = [int(re.sub(r"\D", "", base)) for base in PRICE_BASE.findall(text)]
+    bases = [int(NOT_DIGITS.sub("", base)) for base in PRICE_BASE.findall(text)]
     for base in bases + [base for words, base in WORDED_BASES.items() if re.search(words, text)]:
         yield ONE / base, ZERO
 
@@ -102,12 +103,12 @@ def best_fit(item: Item, factors: Collection[Reckoning]) -> tuple[str, Decimal] 
             fit = "wrong" if fit == "loose" and "quantity" not in item else fit
             expected = (quantity * price * factor - less) * more - further
             tries.append((FITS.index(fit), abs(expected - amount) / (amount or ONE), expected))
-    return (FITS[min(tries)[0]], min(tries)[2]) if tries else None
+    return (FITS[(best := min(tries))[0]], best[2]) if tries else None
 
 
 def digits_agree(item: Item) -> bool:
     """For figures whose separators cannot be read, as in 10.500.00."""
     quantity, price, amount = (
-        Decimal(re.sub(r"\D", "", item[name].text) or 0) if name in item else ONE for name in FACTORS
+        Decimal(NOT_DIGITS.sub("", item[name].text) or 0) if name in item else ONE for name in FACTORS
     )
     return (quantity * price).normalize().as_tuple().digits == amount.normalize().as_tuple().digits

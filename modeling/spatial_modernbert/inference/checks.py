@@ -16,6 +16,7 @@ from .check_lines import check_lines, items_to_lines
 from .check_outcomes import Outcome, Places, anchors, with_passes_merged
 from .check_summary import SUMS, Summary, loose_figures
 from .check_totals import check_totals
+from .collector import collector_paused
 from .document import Document
 
 ARITHMETIC = Context(prec=200)  # exact for the longest figures that are read, whatever the caller has set
@@ -47,6 +48,7 @@ def check_tables(document: Document, places: Places, others: Sequence[Outcome]) 
     ]
 
 
+@collector_paused()
 def run_checks(document: Document) -> list[dict[str, Any]]:
     """The entries of `Document.checks`: each failure, and then one entry for the passes of each rule."""
     places, outcomes = Places(document), []

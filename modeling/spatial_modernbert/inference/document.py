@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
@@ -9,6 +10,7 @@ from decimal import Decimal
 from os import PathLike
 from typing import Any
 
+from .collector import collector_paused
 from .headers import Outline
 
 FORMAT_VERSION = 1
@@ -179,36 +181,52 @@ class Document(Record):
         for item in self.line_items:
             yield from item.values()
 
+    @collector_paused()
     def to_dict(self) -> dict[str, Any]:
-        return {key: item for key, item in to_plain(self).items() if item is not None or key != "error"}
+        return to_plain(self)
 
 
 def to_plain(value: Any) -> Any:
     """JSON's types only."""
-    if value is None or isinstance(value, SCALARS):
-        return value
     if isinstance(value, Span):
         return span_to_plain(value)
     if isinstance(value, Decimal):
         return f"{value:f}"
+    if value is None or isinstance(value, SCALARS):
+        return value
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, (list, tuple)):
         return [item if isinstance(item, SCALARS) else to_plain(item) for item in value]
     if isinstance(value, dict):
         return {key: to_plain(item) for key, item in value.items()}
-    plain = {key: to_plain(item) for key, item in vars(value).items() if item is not None or key not in OPTIONAL_KEYS}
-    return with_added_keys(plain)
+    return to_plain(record_to_keys(value))
+
+
+def to_json(document: Document) -> str:
+    """`json.dumps(document.to_dict())`, without holding a second copy of all the spans."""
+
+    def opened(value: Any) -> Any:
+        return record_to_keys(value) if isinstance(value, Record) and not isinstance(value, Span) else to_plain(value)
+
+    return json.dumps(document, default=opened)
+
+
+def record_to_keys(record: Record) -> dict[str, Any]:
+    optional = ("error",) if isinstance(record, Document) else OPTIONAL_KEYS
+    return with_added_keys({key: item for key, item in vars(record).items() if item is not None or key not in optional})
 
 
 def span_to_plain(span: Span) -> dict[str, Any]:
     """Nearly all of a Document is spans, so only those keys are looked at that may hold more than a scalar."""
     plain = vars(span).copy()  # the copies share one table of keys, which halves their size
-    plain["value"], plain["bbox"] = to_plain(span.value), list(span.bbox)
+    plain["bbox"] = [*span.bbox]
+    if span.value is not span.text:
+        plain["value"] = to_plain(span.value)
     if span.words is None:
         del plain["words"]
     else:
-        plain["words"] = list(span.words)
+        plain["words"] = [*span.words]
     if isinstance(span, KeyValue):
         plain["key_bbox"], plain["key_words"] = to_plain(span.key_bbox), to_plain(span.key_words)
         if span.key_words is None:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import chain, product
 
+from .collector import collector_paused
 from .document import Document, KeyValue
 from .join_words import YEAR
 from .names import LABELS
@@ -170,6 +171,7 @@ def fill_fields(document: Document, guesses: Sequence[KeyValue]) -> None:
     )
 
 
+@collector_paused()
 def finish(
     document: Document, types: Sequence[Mapping[str, float]], guesses: list[KeyValue], evidence: Evidence
 ) -> None:

@@ -108,11 +108,11 @@ def differs_in_units(upper: Part, lower: Part) -> bool:
 
 def link(chain: Chain, sheet: Sheet, lower: Part | None, *, over_pages: bool = False) -> Link | None:
     """`lower` is a table of the sheet, or None to look for rows among its lines. `over_pages` of text, if any."""
+    if lower is None and not (lower := lower_from_lines(chain, sheet, Surroundings(chain, sheet, None))):
+        return None
     upper = without_continued_rows(chain.parts[-1])
     if len(chain.parts) == 1 and not upper.header and len(upper.body) == 1 and upper.body[0].is_wordy:
         upper = upper.with_rows(header=upper.body, body=[])  # the break fell just under the header
-    if lower is None and not (lower := lower_from_lines(chain, sheet, Surroundings(chain, sheet, None))):
-        return None
     lower = with_tail_peeled(without_continued_rows(lower), chain.header, sheet)
     if not (upper.lanes and lower.lanes):
         return None

@@ -37,7 +37,7 @@ def lines_up(own: Placed | Lane, lane: Lane, unit: float) -> bool:
 
 
 def clash(ours: Lane, theirs: Lane) -> bool:
-    return ours.sort != theirs.sort and None not in (ours.sort, theirs.sort)
+    return ours.sort != theirs.sort and ours.sort is not None and theirs.sort is not None
 
 
 def best_shift(ours: Sequence[Lane], theirs: Sequence[Lane], unit: float) -> tuple[float, int]:
@@ -45,14 +45,12 @@ def best_shift(ours: Sequence[Lane], theirs: Sequence[Lane], unit: float) -> tup
     gaps = edges(theirs) - edges(ours)[:, None]  # [ours, theirs, 3]
     gaps[np.array([[clash(own, other) for other in theirs] for own in ours])] = np.inf
     # Only the outer columns propose shifts, so that the work stays small for a wide table.
-    shifts = np.concatenate([[0], gaps[:2, :2].ravel(), gaps[-2:, -2:].ravel()])
-    shifts = shifts[np.isfinite(shifts)]
-    misses = np.abs(gaps - shifts[:, None, None, None]).min((2, 3))  # [shifts, ours]
-    counts = (misses < ALIGNED * unit).sum(1)
+    proposed = 0.0, *gaps[:2, :2].ravel().tolist(), *gaps[-2:, -2:].ravel().tolist()
+    shifts, reach = [shift for shift in proposed if shift != np.inf], ALIGNED * unit
+    fits = np.abs(gaps.reshape(len(ours), -1) - np.array(shifts)[:, None, None]) < reach  # [shifts, ours, theirs * 3]
+    options = zip(shifts, fits.any(2).sum(1).tolist(), strict=True)
     # Indents move a column of labels, so a shift that gains one column on standing still is chance.
-    merits = counts + ((shifts == 0) & (counts > 1))
-    best = int(np.lexsort((np.abs(shifts) > ALIGNED * unit, -merits))[0])
-    return float(shifts[best]), int(counts[best])
+    return max(options, key=lambda own: (own[1] + (own[0] == 0 and own[1] > 1), abs(own[0]) <= reach))
 
 
 def pair_in_order(ours: Sequence[Lane], theirs: Sequence[Lane], shift: float) -> dict[int, int]:
@@ -87,8 +85,19 @@ def is_in_order(pairs: dict[int, int]) -> bool:
 
 
 def pair_by_place(ours: Sequence[Lane], theirs: Sequence[Lane], shift: float, unit: float) -> list[tuple[Lane, Lane]]:
+    """Where no two lanes of one side like the same lane best, nothing is left to assign, and SciPy is not imported."""
+    reach, touching = ALIGNED * unit, list[tuple[float, int, int]]()
+    for own, lane in enumerate(ours):
+        left, right = lane.left + shift, lane.right + shift
+        for at, other in enumerate(theirs):
+            if (shared := overlap(left, right, other) + reach) > 0:
+                touching.append((shared / (max(right, other.right) - min(left, other.left) + reach), own, at))
+    touching.sort(key=lambda entry: (entry[0], -entry[1], -entry[2]))
+    for best in ({own: (own, at) for _, own, at in touching}, {at: (own, at) for _, own, at in touching}):
+        if len({own for own, _ in best.values()}) == len({at for _, at in best.values()}):
+            return [(ours[own], theirs[at]) for own, at in sorted(best.values())]
     boxes = [np.array([(lane.left, 0, lane.right, 0) for lane in lanes]) for lanes in (ours, theirs)]
-    found = zip(*match_columns(boxes[0] + shift, boxes[1], ALIGNED * unit), strict=True)
+    found = zip(*match_columns(boxes[0] + shift, boxes[1], reach), strict=True)
     return [(ours[own], theirs[other]) for own, other in found]
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from .join_context import Chain, Surroundings
-from .join_headers import header_words, is_same_header
+from .join_headers import header_lengths, header_words
 from .join_lines import ROW_GAP, line_to_row, lines_to_rows, names_a_carried_sum, with_lines_wrapped, with_skipped_lines
 from .join_parts import Part, Row, Sheet
 from .join_text import Line
@@ -47,10 +47,9 @@ def part_from_lines(
     lanes = [lane.moved(shift) for lane in chain.parts[-1].lanes]
     header, edge, taken = list[Row](), None, list[Line]()
     opening = [line_to_row(line, lanes, sheet) for line in lines[:header_lines]]
-    for count in range(len(opening), 0, -1):
-        if is_same_header(opening[:count], chain.header, set):
-            header, edge, taken = opening[:count], lines[count - 1].bottom, lines[:count]
-            break
+    if counts := header_lengths(opening, chain.header, beside=set):
+        header, taken = opening[: counts[-1]], lines[: counts[-1]]
+        edge = taken[-1].bottom
     found = lines_to_rows(lines[len(taken) :], lanes, sheet, edge, with_text=True)
     part = Part(
         None, sheet.page.number, sheet.unit, header, with_lines_wrapped((row for _, row in found), sheet), lanes
@@ -60,13 +59,13 @@ def part_from_lines(
 
 def lower_from_lines(chain: Chain, sheet: Sheet, around: Surroundings) -> Part | None:
     upper, lines = chain.parts[-1], around.after_furniture()
-    if not (lines and upper.lanes and sheet.is_free(lines[:1], fragment_rows=0)):
+    if not (lines and upper.lanes):
         return None
     ends = [sheet.rights[line.words[-1]] - upper.lanes[-1].right for line in lines[:4] if len(line.phrases) > 1]
     header_lines = count_header_lines(lines, chain.header)
     options = [part_from_lines(chain, sheet, lines, header_lines, shift) for shift in dict.fromkeys([0, *ends])]
     part, taken = max(options, key=lambda option: (any(row.figures for row in option[0].body), len(option[1])))
-    if not part.body or not sheet.is_free(taken, fragment_rows=0):
+    if not (part.body and sheet.is_free(lines[:1], fragment_rows=0) and sheet.is_free(taken, fragment_rows=0)):
         return None
     texts = {lane.col for lane in part.lanes if lane.sort in (TEXT, None)}
     if all(placed.cell.col in texts for row in part.body for placed in row.cells):
@@ -112,9 +111,10 @@ def with_rows_gained(upper: Part, lower: Part, around: Surroundings) -> tuple[Pa
     upper = with_last_section(upper, lower, around)
     if lower.table:
         lower = with_skipped_lines(lower, around.new_lines, sheet)
-        above = lines_to_rows(around.new_above(ROW_GAP), lower.lanes, sheet, around.lower_top, with_text=True)
+        over = islice(around.new_above(ROW_GAP), 1 if lower.header else None)
+        above = lines_to_rows(over, lower.lanes, sheet, around.lower_top, with_text=True)
         if lower.header:  # only a carried sum may stand over it
-            above = [(line, row) for line, row in above[:1] if names_a_carried_sum(row)]
+            above = [(line, row) for line, row in above if names_a_carried_sum(row)]
         if sheet.is_free(lines := [line for line, _ in above]):
             lower = replace(lower, body=with_lines_wrapped((row for _, row in reversed(above)), sheet) + lower.body)
             around.leave_out(lines)

@@ -44,19 +44,25 @@ def count_shared(ours: list[str], theirs: list[str]) -> int:
     return len(ours) - len(differences(ours, theirs)[0])
 
 
+@lru_cache(maxsize=1024)
 def is_misread(word: str, other: str) -> bool:
     from rapidfuzz.fuzz import ratio  # slow to import, and a document of one page never needs it
 
     return ratio(word, other) >= MISREAD
 
 
-def is_same_header(rows: Sequence[Row], header: Sequence[Row], beside: Beside) -> bool:
+def header_lengths(rows: Sequence[Row], header: Sequence[Row], beside: Beside) -> list[int]:
+    """Each number of opening rows that repeats the header."""
+    ours, theirs, counts = list[str](), header_words(header), []
+    for count, row in enumerate(rows, 1):
+        ours += header_words([row])
+        if has_same_words(ours, theirs, header[-count:], beside) and is_in_order(pair_by_name(rows[:count], header)):
+            counts.append(count)
+    return counts
+
+
+def has_same_words(ours: list[str], theirs: list[str], their_end: Sequence[Row], beside: Beside) -> bool:
     """A repeat may leave out an upper row. It may add only words that stood `beside` the header."""
-    return has_same_words(rows, header, beside) and is_in_order(pair_by_name(rows, header))
-
-
-def has_same_words(rows: Sequence[Row], header: Sequence[Row], beside: Beside) -> bool:
-    ours, theirs = header_words(rows), header_words(header)
     if not ours:
         return False
     added, lost = differences(ours, theirs)
@@ -71,14 +77,13 @@ def has_same_words(rows: Sequence[Row], header: Sequence[Row], beside: Beside) -
             lost.remove(twin)
     if added:
         return not lost and len(added) <= len(theirs) and beside().issuperset(added)
-    return 2 * len(lost) < len(theirs) or sorted(ours) == sorted(header_words(header[-len(rows) :]))
+    return 2 * len(lost) < len(theirs) or sorted(ours) == sorted(header_words(their_end))
 
 
 def with_header_matched(part: Part, header: Sequence[Row], beside: Beside) -> Part | None:
     """The part with just those rows as its header that repeat `header`, whatever the model took them for."""
     rows = part.rows
-    most = min(len(rows), len(header) + 2) if header else 0
-    if not (counts := [count for count in range(1, most + 1) if is_same_header(rows[:count], header, beside)]):
+    if not (header and (counts := header_lengths(rows[: len(header) + 2], header, beside))):
         return None
     wanted = header_words(header)
     count = max(counts, key=lambda count: (count_shared(header_words(rows[:count]), wanted), count == len(part.header)))

@@ -11,7 +11,7 @@ import numpy as np
 
 from .join_words import gist
 from .page import Array, Page
-from .plain_text import plain, plain_letters
+from .plain_text import plain_letters
 from .writing_systems import SQUARE, words_to_text
 
 
@@ -73,17 +73,18 @@ class Gists:
         self.lines = lines
 
     @cached_property
-    def letters(self) -> str:
-        return plain_letters(" ".join([line.text for line in self.lines]))
+    def letters(self) -> list[str]:
+        return [plain_letters(line.text) for line in self.lines]
 
     def __contains__(self, wanted: object) -> bool:
         if not (words := str(wanted).split()):
             return True
-        if not all(word in self.letters for word in words):
-            return False
         longest = max(words, key=len)
-        lines = (line for line in self.lines if longest in plain(line.text))
-        return any(gist(text) == wanted for line in lines for text in (line.text, *line.texts))
+        for line, letters in zip(self.lines, self.letters, strict=True):
+            has_words = longest in letters and all(word in letters for word in words)
+            if has_words and (gist(line.text) == wanted or wanted in map(gist, line.texts)):
+                return True
+        return False
 
 
 def count_words(lines: Iterable[Line]) -> int:

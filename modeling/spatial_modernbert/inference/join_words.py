@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 
 from .cell_words import TOTAL_WORD
-from .plain_text import DIGIT, plain
+from .plain_text import DIGIT, NOT_DIGITS, plain
 from .value_dates import text_to_date
 from .value_glyphs import fold_glyphs
 from .value_numbers import NIL, text_to_figure
@@ -54,7 +54,7 @@ NUMBERED_TITLE = re.compile(
 )
 YEAR = re.compile(r"(?:FY ?)?(?:19|20)\d\d(?:[-–/]\d\d(?:\d\d)?)?\W*")
 PLAIN_SUM = re.compile(r"[-(]?(?:\d{1,3}(?:[., ']\d{3})+|\d+)(?:[.,]\d\d)?[-)]?")
-NOT_DIGITS, MINUS = re.compile(r"\D+"), re.compile("[-(△]")
+MINUS = re.compile("[-(△]")
 TEXT, FIGURE, DATE = "text", "figure", "date"
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from .collector import collector_paused
 from .document import Region, Table
 from .join_breaks import Link, link
 from .join_carried import mark_carried, mark_open_end, sum_of
@@ -68,6 +69,7 @@ def rows_to_table(parts: Sequence[Part], rows: Sequence[Row], printed: Sequence[
     )
 
 
+@collector_paused()
 def join_parts(parts: Sequence[Part], pages: dict[int, PageResult]) -> None:
     """The joined table takes the place of its first part."""
     lanes = into_joint_columns(parts)
@@ -92,6 +94,15 @@ def drop_fragments(part: Part, sheet: Sheet) -> None:
     if len(tables := sheet.result.tables) > bool(part.table):
         words = words_of(part.cells())
         tables[:] = [table for table in tables if table is part.table or not table_words(table) <= words]
+
+
+def share_copies(result: PageResult) -> None:
+    """An item's span takes its text and numbers from the cell that it copies. A long statement has 300,000 such."""
+    cells = {cell.words[0]: cell for table in result.tables for cell in table.cells if cell.words}
+    for span in (span for item in result.items for span in item.values()):
+        cell = cells.get(span.words[0]) if span.words else None
+        if cell and cell.bbox == span.bbox and cell.text == span.text:
+            span.bbox[:], span.text = cell.bbox, cell.text
 
 
 class Joiner:
@@ -157,6 +168,7 @@ class Joiner:
         if self.join:
             chain.sheet.complete(found.upper)
             sheet.complete(found.lower)
+            share_copies(sheet.result)
             drop_fragments(found.upper, chain.sheet)
             drop_fragments(found.lower, sheet)
         sheet.continuing = found.lower.table

@@ -6,7 +6,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-DIGIT = re.compile(r"\d")
+DIGIT, NOT_DIGITS = re.compile(r"\d"), re.compile(r"\D+")
 BEYOND_ASCII = re.compile(r"[^\0-\x7f]")
 # For UTF-8, which is translated many times faster than text. The bytes of other characters stay.
 PLAIN_ASCII = bytes(code if code > 127 or chr(code).isalnum() else ord(" ") for code in range(256)).lower()

@@ -83,7 +83,8 @@ class Tally:
     def add(self, part: Tally) -> None:
         for own, other in zip(self.counters, part.counters, strict=True):
             for clue, count in other.items():
-                own[clue] += count
+                if count:
+                    own[clue] += count
         for key, days in part.days.items():
             self.days[key] |= days
 

@@ -58,14 +58,17 @@ class Column:
             tally.add_date(printed)
 
 
+Home = tuple[Span, Printed, Column]  # a cell or a pair, which a part of a line item may be a copy of
+
+
 def document_to_columns(document: Document) -> list[Column]:
     """Sets the type of every span. A key-value pair stands alone."""
-    columns, homes = list[Column](), list[tuple[Span, Column]]()
+    columns, homes = list[Column](), list[Home]()
     for table in document.tables:
-        by_col = table_to_columns(table)
+        by_col, read = table_to_columns(table)
         columns += by_col.values()
         if document.line_items:
-            homes += [(cell, by_col[cell.col]) for cell in table.cells]
+            homes += zip(table.cells, read, [by_col[cell.col] for cell in table.cells], strict=True)
     nothing = Tally()
     for pair in document.key_values:
         may_be_figure = pair.label in TYPED_LABELS or not names_identifiers(pair.key or "")
@@ -73,7 +76,7 @@ def document_to_columns(document: Document) -> list[Column]:
         tally = Tally() if printed else nothing
         columns.append(column := Column(tally, tally))
         column.add(pair, printed, tally, is_quantity=True)
-        homes.append((pair, column))
+        homes.append((pair, printed, column))
     return columns + line_items_to_columns(document.line_items, homes)
 
 
@@ -82,38 +85,47 @@ def names_identifiers(heading: str) -> bool:
     return bool(IDENTIFIER_HEADING.search(heading[-32:]))
 
 
-def table_to_columns(table: Table) -> dict[int, Column]:
-    shared, header_rows, roles = Tally(), table.header_rows, table.row_roles
+def table_to_columns(table: Table) -> tuple[dict[int, Column], list[Printed]]:
+    """With what each cell's text says under its label, which a header is not read by."""
+    shared, header_rows, roles, read = Tally(), table.header_rows, table.row_roles, []
     columns = {col: Column(Tally(), shared) for col in {cell.col for cell in table.cells}}
     may_be_figures = [not names_identifiers(name) for name in table.column_names()]
     for cell in table.cells:
         is_header = cell.row < header_rows or roles[cell.row] == "header" or cell.kind in ("column_header", "caption")
         is_stub = cell.kind == "row_header" or (cell.col == 0 and table.n_cols > 1)
         label = None if is_header else cell.label
-        if printed := read_span(cell, label, may_be_figures[cell.col], is_header, is_stub):
+        printed = read_span(cell, label, may_be_figures[cell.col], is_header, is_stub)
+        read.append(None if is_header else printed)
+        if printed:
             column = columns[cell.col]
             column.add(cell, printed, column.tally, is_quantity=not is_stub or label in NUMBER_LABELS)
     for column in columns.values():
         shared.add(column.tally)
-    return columns
+    return columns, read
 
 
-def line_items_to_columns(items: list[dict[str, Span]], homes: list[tuple[Span, Column]]) -> list[Column]:
+def line_items_to_columns(items: list[dict[str, Span]], homes: list[Home]) -> list[Column]:
     """A copy of a cell is read on that cell's evidence, so that the two agree."""
-    read = {id(span) for span, _ in homes}
+    read = {id(span) for span, _, _ in homes}
     by_place = {(home[0].page, *home[0].bbox): home for home in homes}
     shared = Tally()
     by_name: dict[str, Column] = defaultdict(lambda: Column(Tally(), shared))
     parts: dict[Column, Column] = {}  # by the column whose tallies they go by
     for item in items:
         for name, span in item.items():
-            if id(span) not in read:
-                own, home = by_name[name], by_place.get((span.page, *span.bbox))
-                source = home[1] if home and home[0].label == span.label else own
-                if source not in parts:
-                    parts[source] = Column(source.tally, source.table)
-                if printed := read_span(span, span.label):
-                    parts[source].add(span, printed, own.tally, is_quantity=True)
+            if id(span) in read:
+                continue
+            own = by_name[name]
+            home, printed, source = by_place.get((span.page, *span.bbox)) or (span, None, own)
+            if home.label != span.label:
+                printed, source = None, own
+            if source not in parts:
+                parts[source] = Column(source.tally, source.table)
+            if printed and home.text == span.text:
+                span.value_type, span.value = home.value_type, None
+            else:
+                printed = read_span(span, span.label)
+            parts[source].add(span, printed, own.tally, is_quantity=True)
     for column in by_name.values():
         shared.add(column.tally)
     return list(parts.values())
