@@ -9,7 +9,7 @@ import numpy as np
 
 from .layout import page_to_layout
 from .page import Array, Page, centres
-from .writing_systems import SQUARE
+from .writing_systems import SQUARE, has_any
 
 NEAR = 12  # text heights to the rows that show where the columns are
 NARROWEST_GUTTER = 0.6  # text heights
@@ -25,7 +25,7 @@ def has_gutter(start: float, end: float, boxes: Array, unit: float) -> bool:
 
 def with_labels_closed_up(page: Page) -> Page:
     """Lone characters are one label where other rows fill the gap, and neither a rule nor figures show two columns."""
-    if not SQUARE.search("".join(page.words)):
+    if not has_any(SQUARE, page.words):
         return page
     layout, unit, boxes, middles = page_to_layout(page), page.text_height, page.boxes.copy(), centres(page.boxes)
     is_lone = [bool(SQUARE.fullmatch(word)) for word in page.words]

@@ -16,6 +16,7 @@ from .page import Array, InputError, Page, centres, hull, joined
 from .pdf_shapes import Shapes
 from .pdfium_api import pdfium, raw, returned
 from .picture_screening import SCREENING_SCALE, holds_print, pictures_to_regions
+from .writing_systems import has_any
 
 MARGIN = 0.1  # share of the page at each edge where a scan gets its stamps and page numbers
 LONGEST_STAMP = 12  # words elsewhere on a scan, such as "Exhibit 12"
@@ -92,7 +93,7 @@ def shows_print(pdf_page: Any, page: Page, region: Array, tables_only: bool) -> 
 
 def has_unusable_fonts(page: Page) -> bool:
     """A font that does not say which characters it draws gives replacement or private characters."""
-    if not UNKNOWN.search("".join(page.words)):
+    if not has_any(UNKNOWN, page.words):
         return False
     text = "".join(word for word in page.words if len(word) > 1 or word == "\ufffd")  # a bullet is private too
     return len(UNKNOWN.findall(text)) > 0.2 * len(text)
@@ -101,7 +102,7 @@ def has_unusable_fonts(page: Page) -> bool:
 def find_unreadable(page: Page) -> Array:
     """Figures that have an unknown character, and words that have little else. A bullet or a rating is neither."""
     found = np.zeros(len(page.words), bool)
-    if UNKNOWN.search("".join(page.words)):
+    if has_any(UNKNOWN, page.words):
         for index, word in enumerate(page.words):
             if unknown := UNKNOWN.findall(word):
                 is_lost = len(unknown) > max(len(word) / 2, 1) and (len({*unknown}) > 1 or "\ufffd" in unknown)

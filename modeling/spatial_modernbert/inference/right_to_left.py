@@ -15,7 +15,7 @@ import numpy as np
 
 from .layout import Layout, page_to_layout
 from .page import Array, Page
-from .writing_systems import LEAST_SHARE, RIGHT_TO_LEFT, backward_share, count_letters
+from .writing_systems import LEAST_SHARE, RIGHT_TO_LEFT, backward_share, count_letters, has_any
 
 OPENING, CLOSING = "([{«", ")]}»"
 MIRRORED = str.maketrans(OPENING + CLOSING, CLOSING + OPENING)
@@ -88,7 +88,7 @@ def in_read_order(stretch: Array, page: Page) -> Array:
 
 
 def has_right_to_left(page: Page) -> bool:
-    return RIGHT_TO_LEFT.search("".join(page.words)) is not None
+    return has_any(RIGHT_TO_LEFT, page.words)
 
 
 def with_spelling_as_read(page: Page) -> Page:

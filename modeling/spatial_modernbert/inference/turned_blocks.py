@@ -75,6 +75,8 @@ def heads_columns(rows: Array, page: Page, quarters: int) -> bool:
 
 def cluster_to_block(page: Page, words: Array, quarters: int) -> Block | None:
     """`page` is turned so that the words are level. Its words of other directions go with a table that they lie in."""
+    if np.ptp(centres(page.boxes[words])[:, 1]) < (page.boxes[words, 3] - page.boxes[words, 1]).min() / 4:
+        return None  # one line, as in a margin
     layout = page_to_layout(page.select(words))
     counts = np.bincount(layout.lines[np.unique(layout.phrases, return_index=True)[1]])
     rows = group_hulls(page.boxes[words], layout.lines)[counts > 1]

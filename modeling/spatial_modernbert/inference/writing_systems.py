@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from .page import Page
 
@@ -22,6 +22,11 @@ SQUARE = re.compile(f"[{SQUARE_RANGES}]")  # a character of Chinese, Japanese or
 LETTER_SPACED = re.compile(f"[{SQUARE_RANGES}](?: [{SQUARE_RANGES}])+")
 NARROWEST_SPACE = 0.15  # text heights
 LEAST_SHARE = 0.1  # of a page's letters, for Hebrew or Arabic to be more than a name or two on it
+
+
+def has_any(characters: re.Pattern[str], words: Sequence[str]) -> bool:
+    """For characters beyond ASCII, which most words are at once known not to have."""
+    return characters.search("".join(filterfalse(str.isascii, words))) is not None
 
 
 def count_letters(words: Sequence[str]) -> tuple[int, int]:
