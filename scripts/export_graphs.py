@@ -14,7 +14,6 @@ from unittest.mock import patch
 import onnx_ir as ir
 import onnxscript
 import torch
-from onnxscript import opset23 as op
 from torch import Tensor, nn
 from torch.export import Dim
 from torch.onnx import ops
@@ -76,6 +75,7 @@ def gate(layer: Any, hidden: Tensor) -> Tensor:
 
 def sum_of_spellings(table: Any, indices: Any, offsets: Any, *_: Any, **__: Any) -> tuple[Any, ...]:
     """The exporter would write `embedding_bag` as a loop over the words."""
+    op: Any = onnxscript.opset23
     rows = op.Reshape(indices, [-1, 1, SPELLING_PARTS])
     counted = op.CastLike(op.Greater(rows, 0), table)
     return op.Squeeze(op.MatMul(counted, op.Gather(table, op.Squeeze(rows, [1]))), [1]), offsets, offsets, offsets
@@ -85,8 +85,8 @@ def lower(model: nn.Module) -> None:
     for name, layer in model.named_modules():
         if isinstance(layer, nn.Linear) and IN_8_BITS.search(name):
             layer.forward = partial(lambda own, values: int8_linear(values, own.weight, own.bias), layer)  # type: ignore[method-assign]
-        elif own := {"attn": attend, "mlp": gate}.get(name.rpartition(".")[2]):
-            layer.forward = partial(own, layer)
+        elif name.endswith((".attn", ".mlp")):
+            layer.forward = partial(attend if name.endswith("attn") else gate, layer)  # type: ignore[method-assign]
 
 
 class Traced(nn.Module):
@@ -140,7 +140,7 @@ def trace(traced: Traced, inputs: dict[str, Tensor]) -> ir.Model:
     return program.model
 
 
-def take_weights_out(model: ir.Model) -> dict[str, list[int]]:
+def take_weights_out(model: Any) -> dict[str, list[int]]:
     """Leaves only their names and shapes, and returns those. They are inputs while constants are folded."""
     graph, shapes = model.graph, {}
     weights = [graph.initializers.pop(name) for name in list(graph.initializers) if name.startswith(WEIGHT)]

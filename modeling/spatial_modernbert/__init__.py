@@ -53,6 +53,7 @@ def extract(
     password: str | None = None,
     model: str | PathLike[str] | TableExtractionPipeline | None = None,
     device: str | None = None,
+    workers: int = 1,
 ) -> Document:
     """Find the tables, fields and line items in a PDF or picture (a path, bytes or PIL image), words or an OCR file.
 
@@ -61,12 +62,13 @@ def extract(
         join: make one table of a table that runs over several pages. False keeps each page's tables apart.
         words: add each page's words and boxes, and each span's word indices.
         model: a model folder, a Hub repo or what `load` returned. The default is the shipped checkpoint.
+        workers: processes that share the pages of a long PDF or TIFF on disk. For many files, see `extract_many`.
 
     Raises:
         InputError: if no page can be read. A page that cannot be read among others gets an `error` and a warning.
     """
     from .inference.page_errors import warn_of_page_errors
-    from .loading import cached_pipeline
+    from .sharing import extractor_for
 
-    pipeline = cached_pipeline(model, device) if model is None or isinstance(model, str | PathLike) else model
+    pipeline = extractor_for(model, device, workers) if model is None or isinstance(model, str | PathLike) else model
     return warn_of_page_errors(pipeline.extract(source, pages=pages, join=join, words=words, password=password))

@@ -87,13 +87,9 @@ class Reading:
     processes_a_file: int = field(default=1, kw_only=True)
 
     def prepare(self) -> None:
-        from .loading import cached_pipeline
+        from .sharing import extractor_for
 
-        self.pipeline = cached_pipeline(self.model, self.device)
-        if self.processes_a_file > 1 and self.device in (None, "cpu"):  # a GPU wants all the pages in its batches
-            from .sharing import Sharer
-
-            self.pipeline = Sharer(self.pipeline, self.model, self.processes_a_file, self.timeout)
+        self.pipeline = extractor_for(self.model, self.device, self.processes_a_file, self.timeout)
 
     def read(self, source: Source, tell: Tell, **more_options: Any) -> Document:
         tell((0, 0), 1 + size_of(source) / BYTES_A_TIMEOUT)

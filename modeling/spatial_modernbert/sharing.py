@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
@@ -14,7 +15,7 @@ from .inference.page_reading import Reader
 from .inference.reading import Source, open_pages, source_name
 from .inference.threads import ONE_BLAS_THREAD
 from .loading import cached_pipeline
-from .worker import Tell
+from .worker import TIMEOUT, Tell
 from .workers import Lost, in_workers, stop_spare
 
 SeenPage = tuple[Page, Seen | None]
@@ -87,3 +88,14 @@ class Sharer(Extractor):
                 reach(start + len(result))
                 yield from result
         stop_spare()  # it holds the file open
+
+
+def extractor_for(
+    model: str | os.PathLike[str] | None, device: str | None, processes: int, timeout: float = TIMEOUT
+) -> Extractor:
+    if processes < 1:
+        raise InputError(f"workers must be at least 1, not {processes!r}")
+    extractor = cached_pipeline(model, device)
+    if processes == 1 or device not in (None, "cpu"):  # a GPU wants all the pages in its batches
+        return extractor
+    return Sharer(extractor, os.fspath(model) if model else None, processes, timeout)

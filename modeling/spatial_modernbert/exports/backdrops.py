@@ -15,6 +15,7 @@ from ..inference.pdf_reader import PdfPages, load_page
 from ..inference.pdfium_api import LOCK, pdfium
 from ..inference.picture_reader import decode, decoding, opened
 from ..inference.reading import Source, open_pages
+from ..inference.words_reader import GivenPages
 from .notes import without_controls
 
 Word = tuple[str, Sequence[float], int]  # text, box, and direction in degrees clockwise
@@ -61,7 +62,7 @@ def check_same_page(page: PageInfo, size: Sequence[float] | None) -> None:
 def draw_page(pages: Any, page: PageInfo, *, colour: bool) -> Image.Image:
     """Only a PDF keeps its `colour`: a picture is shown as OCR saw it."""
     index, size = page.page - 1, picture_size(page)
-    if isinstance(pages, list):  # of words; an OCR service may number its pages from anywhere
+    if isinstance(pages, GivenPages):  # an OCR service may number its pages from anywhere
         given: Page = next((own for own in pages if own.number == page.page), None) or Page.blank(0, 0, 0, None)
         check_same_page(page, (given.width, given.height))
         return words_to_picture(zip(given.words, given.boxes.tolist(), given.angles.tolist(), strict=True), page)

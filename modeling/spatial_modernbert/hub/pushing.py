@@ -13,6 +13,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError, Repository
 from huggingface_hub.utils import httpx, validate_repo_id
 from transformers.dynamic_module_utils import get_relative_import_files
 
+from ..inference.graphs import GRAPHS
 from ..inference.page import InputError
 from ..inference.repo_files import CARD, CONFIG, PROCESSOR_FILES, drop_stale_figures, stale_weights, weight_files
 from .card_edits import updated_card
@@ -91,7 +92,7 @@ def model_files(folder: Path) -> list[str]:
     if missing := [name for name in names if not (folder / name).is_file()]:
         raise InputError(f"{folder}: it is not a whole model, as it has no {missing[0]}")
     names += {Path(path).name for path in get_relative_import_files(folder / CODE)} - {CODE}
-    return names + [SCORES] * bool(read_scores(folder))
+    return names + [GRAPHS] * (folder / GRAPHS).is_file() + [SCORES] * bool(read_scores(folder))
 
 
 def visible_files(folder: Path) -> list[str]:

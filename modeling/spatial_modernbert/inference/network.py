@@ -12,8 +12,11 @@ Arrays = dict[str, Array]  # of one page, with no batch axis
 
 
 class Network(Protocol):
-    config: Any
     batch_size: int  # pages that it is worth giving to `encode` at once
+
+    @property
+    def config(self) -> Any:
+        """The model's settings, as attributes."""
 
     def encode(self, encodings: Sequence[Arrays]) -> list[Arrays]:
         """The first pass, for each page."""

@@ -58,8 +58,8 @@ class Reading:
 
 def thread_count() -> int:
     """PyTorch's setting where it is in use, and else the one that it would start with."""
-    if torch := sys.modules.get("torch"):
-        return min(torch.get_num_threads(), MOST_THREADS)
+    if sys.modules.get("torch"):  # another thread may be half-way through importing it
+        return min(importlib.import_module("torch").get_num_threads(), MOST_THREADS)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     setting = os.environ.get("OMP_NUM_THREADS", "")
     return min(int(setting) if setting.isdecimal() and int(setting) else cores, MOST_THREADS)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 MAX_WORDS = 12_000  # a page; a report page has about 450, and a dense price list 3,000
+MAX_CHARACTERS = 25 * MAX_WORDS
 FINENESS = 2**28  # steps in a text height
 
 ITALIC, SHADED, TURN = range(3)  # columns of `Page.looks`. The last is a word's place in the order of drawing

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .leaders import LEADER
-from .page import MAX_WORDS, Array, InputError
+from .page import MAX_CHARACTERS, Array, InputError
 from .pdf_seen_order import as_seen
 from .pdf_styles import finite
 from .pdf_tracking import find_tracked
@@ -18,7 +18,6 @@ from .pdf_unmapped import with_glyphs_judged
 from .pdfium_api import raw, returned, written
 from .writing_systems import RIGHT_TO_LEFT
 
-MAX_CHARACTERS = 25 * MAX_WORDS
 LINE_END_HYPHENS = "\x02\ufffe"  # PDFium's marks for a hyphen that ends a line
 NO_SPACE, INVENTED_SPACE, DRAWN_SPACE = range(3)
 INVISIBLE = "\u200b\ufeff\u2060"

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from .page import Array, InputError, centres
-from .pdf_characters import MAX_CHARACTERS, Characters
+from .page import MAX_CHARACTERS, Array, InputError, centres
+from .pdf_characters import Characters
 
 CELL_BITS = 20  # for each axis of a grid over the page
 MOST_PAIRS = 10 * MAX_CHARACTERS

@@ -12,11 +12,10 @@ import numpy as np
 from .given_geometry import LARGEST_COORDINATE, as_displayed, check_word_count
 from .given_pages import PageReader, expecting
 from .leaders import without_leaders
-from .page import MAX_WORDS, Array, InputError, Page, well_formed
+from .page import MAX_CHARACTERS, MAX_WORDS, Array, InputError, Page, well_formed
 from .text_files import keyword, whole_values
 
 UPWARDS = 270
-MAX_CHARACTERS = 25 * MAX_WORDS
 PADDING = "\0\ufeff"  # that fixed-width exports and joined files leave beside a word, as others leave spaces
 
 
