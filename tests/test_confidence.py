@@ -37,6 +37,14 @@ def test_the_signs_of_a_table_with_stacked_headers_and_another_close_below():
     assert not table_signs(table, [table, far])["neighbour"]
 
 
+def test_an_unsure_row_label_leaves_the_header_and_the_content_sure():
+    table = make_table([(0, 1, 2, 0.9), (2, 0, 1, 0.5), (2, 1, 1, 0.99)])
+    table.cells[2].kind = "content"
+    signs = table_signs(table, [table])
+    least = [signs[f"least_sure_{part}"] for part in ("cell", "header", "content")]
+    assert least == pytest.approx([0, 0.549, 1.149], abs=0.001)
+
+
 def test_fitted_chances_are_the_shares_that_were_right():
     rng = np.random.default_rng(0)
     trials = [
@@ -47,6 +55,12 @@ def test_fitted_chances_are_the_shares_that_were_right():
     assert weights.keys() == {"fields"}
     chances = [signs_to_chance({"always": 1, "risky": risky}, weights["fields"]) for risky in (0, 1)]
     assert chances == pytest.approx([0.95, 0.4], abs=0.02)
+
+
+def test_a_failed_check_never_counts_in_favour_of_a_field():
+    outcomes = [(False, True)] * 20 + [(False, False)] * 20 + [(True, True)] * 10
+    trials = [Trial("fields", "a", {"always": 1, "failed_a_check": failed}, right) for failed, right in outcomes]
+    assert fit_calibration(trials)["fields"] == {"always": 0.405, "failed_a_check": 0}
 
 
 def test_records_without_a_fault_cannot_calibrate():

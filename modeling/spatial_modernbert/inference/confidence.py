@@ -10,9 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 
-from scipy.special import expit
-
-from .document import Document, KeyValue, Table
+from .document import Cell, Document, KeyValue, Table
 
 Signs = dict[str, float]
 Calibration = Mapping[str, Mapping[str, float]]  # for "tables" and "fields", the weight of each sign
@@ -24,6 +22,10 @@ NEAR = 4  # cell heights between two tables that could be one
 def log_odds(chance: float) -> float:
     chance = min(max(chance, 1 - SUREST), SUREST)
     return math.log(chance / (1 - chance))
+
+
+def least_sure(cells: Sequence[Cell]) -> float:
+    return log_odds(min((cell.confidence for cell in cells), default=1)) / 4
 
 
 def has_neighbour(table: Table, on_page: Sequence[Table], reach: float) -> bool:
@@ -39,7 +41,10 @@ def table_signs(table: Table, on_page: Sequence[Table]) -> Signs:
     places = {(cell.row, cell.col, cell.col_span) for cell in head}
     return {
         "always": 1,
-        "least_sure_cell": log_odds(min(cell.confidence for cell in cells)) / 4,
+        "least_sure_cell": least_sure(cells),
+        # Row labels are often unsure only of their parent, which is no fault of the grid, and would hide these two.
+        "least_sure_header": least_sure(head),
+        "least_sure_content": least_sure([cell for cell in cells if cell.kind == "content"]),
         "doubt": math.log1p(sum(1 - cell.confidence for cell in cells)),
         "cells": math.log(len(cells) / 40),
         "spanning_header": any(cell.col_span > 1 for cell in head),
@@ -58,6 +63,7 @@ def field_signs(pair: KeyValue, checked: set[bool]) -> Signs:
         "always": 1,
         "label": log_odds(pair.confidence) / 4,
         "words": math.log(len(pair.text.split()) or 1),
+        "date": pair.value_type == "date",
         "no_key": not pair.key,
         "passed_a_check": checked == {True},
         "failed_a_check": False in checked,
@@ -77,7 +83,8 @@ def document_signs(document: Document) -> Iterator[tuple[str, Table | KeyValue, 
 
 
 def signs_to_chance(signs: Signs, weights: Mapping[str, float]) -> float:
-    return float(expit(sum(weight * signs[name] for name, weight in weights.items())))
+    odds = sum(weight * signs[name] for name, weight in weights.items())
+    return (1 + math.tanh(odds / 2)) / 2  # the logistic function, in a form that cannot overflow
 
 
 def calibrate(document: Document, calibration: Calibration) -> None:

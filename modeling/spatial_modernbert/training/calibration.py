@@ -24,6 +24,8 @@ from .sources import Annotations
 
 RIDGE = 0.5  # keeps the weight of a sign that few records show near 0
 FEWEST = 5  # of right ones, and of wrong ones
+# Few wrong fields are named by a check, so chance alone could make a failed one count in a field's favour.
+BOUNDS = {"passed_a_check": (0, None), "failed_a_check": (None, 0)}
 
 
 class Trial(NamedTuple):
@@ -72,7 +74,9 @@ def fit_weights(trials: Sequence[Trial]) -> dict[str, float]:
         total = (np.logaddexp(0, odds) - right * odds).sum() + ridge @ weights**2
         return total, signs.T @ (expit(odds) - right) + 2 * ridge * weights
 
-    return dict(zip(names, minimize(loss, np.zeros(len(names)), jac=True).x.round(3).tolist(), strict=True))
+    bounds = [BOUNDS.get(name, (None, None)) for name in names]
+    fitted = minimize(loss, np.zeros(len(names)), jac=True, bounds=bounds, tol=1e-12)
+    return dict(zip(names, fitted.x.round(3).tolist(), strict=True))
 
 
 def fit_calibration(trials: Sequence[Trial]) -> dict[str, dict[str, float]]:
