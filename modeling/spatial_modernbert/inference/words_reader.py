@@ -12,7 +12,7 @@ import numpy as np
 from .given_geometry import LARGEST_COORDINATE, as_displayed, check_word_count
 from .given_pages import PageReader, expecting
 from .leaders import without_leaders
-from .page import MAX_CHARACTERS, MAX_WORDS, Array, InputError, Page, well_formed
+from .page import MAX_CHARACTERS, Array, InputError, Page, well_formed
 from .text_files import keyword, whole_values
 
 UPWARDS = 270
@@ -167,7 +167,7 @@ def parsed(content: bytes) -> Any:
     return values[0] if len(values) == 1 else values
 
 
-def read_words(source: Mapping[str, Any] | bytes) -> Sequence[Page]:
+def read_words(source: Mapping[str, Any] | bytes) -> GivenPages:
     given = parsed(source) if isinstance(source, bytes) else source
     if not is_own_format(data := in_lower_case(given)):
         from .ocr_services import read_service
@@ -175,5 +175,6 @@ def read_words(source: Mapping[str, Any] | bytes) -> Sequence[Page]:
         if service := read_service(given):
             return read_given_pages(*service)
     if not isinstance(data, Mapping) or "words" in data or not isinstance(pages := data.get("pages"), list | tuple):
-        return [record_to_page(data)]
+        page = record_to_page(data)  # now, as the fault of a lone page is the file's
+        return GivenPages([1], lambda _: page)
     return GivenPages(range(1, len(pages) + 1), lambda number: record_to_page(pages[number - 1]))

@@ -56,7 +56,7 @@ def still_fails(name: str, numbers: tuple[int, ...], password: str | None, repor
     try:
         with open_pages(name, password) as pages:
             # An OCR file is read whole, and has its own page numbers.
-            again = pages if isinstance(pages, list | GivenPages) else [pages[number - 1] for number in numbers]
+            again = pages if isinstance(pages, GivenPages) else [pages[number - 1] for number in numbers]
             errors = {page.number: page.error for page in again if page.error}
     except InputError:
         return False
