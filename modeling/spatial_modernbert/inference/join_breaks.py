@@ -139,13 +139,9 @@ def link_rows(upper: Part, lower: Part, around: Surroundings, over_pages: bool) 
         return None
     if adds_up or is_carried:
         return Link(upper, lower, foot, head) if is_carried or not around.has_numbered_title() else None
-    if over_pages or differs_in_units(chain.parts[0], lower):
-        return None
-    if around.has_own_title():
+    if over_pages or differs_in_units(chain.parts[0], lower) or around.has_own_title():
         return None
     is_announced = bool(foot or head) or around.upper_says_continued() or around.lower_says_continued()
-    return (
-        Link(upper, lower, foot, head)
-        if is_announced or not (ends_in_total(chain, rows) or around.has_prose())
-        else None
-    )
+    if not is_announced and (ends_in_total(chain, rows) or around.has_prose()):
+        return None
+    return Link(upper, lower, foot, head)

@@ -19,12 +19,12 @@ FULL_PAGE = 0.72  # share of its height that a table reaches before it breaks a 
 
 def without_continued_rows(part: Part) -> Part:
     """The model may have taken a "continued" line, or a page number, into the table."""
-    rows = [*part.header, *part.body]
-    notes = [row for row in (*rows[:3], *rows[-2:]) if says_continued(text := row.text) and not gist(text)]
-    if not notes or len({*notes}) == len(rows):
+    rows = part.rows
+    notes = [row for row in dict.fromkeys(rows[:3] + rows[-2:]) if says_continued(text := row.text) and not gist(text)]
+    if not notes or len(notes) == len(rows):
         return part
     header, body = ([row for row in own if row not in notes] for own in (part.header, part.body))
-    return replace(part.with_rows(header, body), dropped=[*part.dropped, *dict.fromkeys(notes)])
+    return replace(part.with_rows(header, body), dropped=[*part.dropped, *notes])
 
 
 def count_header_lines(lines: list[Line], header: list[Row]) -> int:

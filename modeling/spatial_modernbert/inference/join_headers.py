@@ -30,14 +30,14 @@ def header_words(rows: Sequence[Row]) -> list[str]:
 
 
 def differences(ours: list[str], theirs: list[str]) -> tuple[list[str], list[str]]:
-    """The words that only we have, and those that only they have, each in the order of their first use."""
+    """The words that only we have, and those that only they have."""
     added, lost = [], [*theirs]
     for word in ours:
         if word in lost:
             lost.remove(word)
         else:
             added.append(word)
-    return sorted(added, key=ours.index), sorted(lost, key=theirs.index)
+    return added, lost
 
 
 def count_shared(ours: list[str], theirs: list[str]) -> int:
@@ -66,12 +66,13 @@ def has_same_words(ours: list[str], theirs: list[str], their_end: Sequence[Row],
     if not ours:
         return False
     added, lost = differences(ours, theirs)
+    may_be_misread = [word for word in added if len(word) > 4 and word.isalpha()]
+    if len(may_be_misread) < min(len(added), len(lost)) and len("".join(added)) != len("".join(lost)):
+        return False
+    added, lost = sorted(added, key=ours.index), sorted(lost, key=theirs.index)
     if "".join(added) == "".join(lost):  # a word that wraps on one page only
         return True
-    long_words = [word for word in added if len(word) > 4 and word.isalpha()]
-    if len(long_words) < min(len(added), len(lost)):  # too few for either side to be the other misread
-        return False
-    for word in long_words:
+    for word in sorted(may_be_misread, key=ours.index):
         if twin := next((other for other in lost if len(other) == len(word) and is_misread(word, other)), None):
             added.remove(word)
             lost.remove(twin)

@@ -82,7 +82,7 @@ class Gists:
         longest = max(words, key=len)
         for line, letters in zip(self.lines, self.letters, strict=True):
             has_words = longest in letters and all(word in letters for word in words)
-            if has_words and (gist(line.text) == wanted or wanted in map(gist, line.texts)):
+            if has_words and (gist(line.text) == wanted or any(gist(text) == wanted for text in line.texts)):
                 return True
         return False
 

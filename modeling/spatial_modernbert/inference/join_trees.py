@@ -23,7 +23,8 @@ def stubs(row: Row) -> list[Placed]:
 
 def open_path(rows: Sequence[Row]) -> list[Placed]:
     """The last row header and its ancestors, outermost first."""
-    path, placed = list[Placed](), next((stubs(row)[-1] for row in reversed(rows) if stubs(row)), None)
+    cells = (placed for row in reversed(rows) for placed in reversed(row.cells))
+    path, placed = list[Placed](), next((placed for placed in cells if placed.cell.kind == "row_header"), None)
     while placed and placed not in path:
         path.insert(0, placed)
         placed = resolved(placed.parent)
