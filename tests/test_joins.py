@@ -247,6 +247,14 @@ def test_a_last_page_with_one_row_that_the_model_missed_is_read(with_header):
     assert document.line_items[-1]["credit"].value == Decimal("20.00")
 
 
+@pytest.mark.parametrize("is_taken_for_header", [False, True])
+def test_a_table_goes_on_after_a_page_of_missed_rows_that_leave_a_column_empty(is_taken_for_header):
+    rent = "15/03/2025|Rent|9.90||2,350.00"
+    last = bank(APRIL[1:], APRIL[0]) if is_taken_for_header else bank(APRIL, None)
+    document = joined(bank(MARCH), Leaf().line(rent, BANK_EDGES), last)
+    assert (pages_of(document), rows_of(document)) == ([[1, 2, 3]], [BANK, *MARCH, rent, *APRIL])
+
+
 def test_a_row_that_the_model_missed_as_an_item_is_one_but_a_total_is_not():
     document = joined(bill(BOLTS), bill([*NUTS, "Total|14||28.00"], None, no_items=(0, 2)))
     assert items_of(document, "description", "amount") == ["Bolts|10.00", "Screws|14.00", "Nuts|3.00", "Washers|1.00"]

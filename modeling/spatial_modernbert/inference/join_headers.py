@@ -108,12 +108,12 @@ def heads_own_table(lower: Part, upper: Part, pairs: dict[int, int]) -> bool:
         cells = [(own, pairs[own.cell.col]) for own in row.cells if sorts.get(pairs.get(own.cell.col, -1)) == FIGURE]
         odd = 0
         for placed, col in cells:
-            text, column = placed.cell.text, [own.cell.text for own in columns[col]]
+            text, column = placed.cell.text, [own.cell.text for own in columns.get(col, ())]
             odd += bool(
                 (placed.sort == TEXT and len(text) > 3)  # not "n/a"
                 or placed.sort == DATE
                 or (len(cells) > 1 and YEAR.fullmatch(text) and not any(map(YEAR.fullmatch, column)))
-                or (lower.header and shape(text) not in map(shape, column))
+                or (lower.header and column and shape(text) not in map(shape, column))
             )
         if 2 * odd > len(cells) or (lower.header and not row.is_wordy and not cells):
             return True
