@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import json
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from io import TextIOWrapper
@@ -11,7 +10,7 @@ from itertools import chain, islice
 from pathlib import Path
 from shutil import get_terminal_size
 
-from ..inference.document import Document
+from ..inference.document import Document, to_json
 from ..inference.page import InputError
 from .csv_text import records_to_csv, table_to_csv
 from .files import OVERLAY_MARK, RESULT_MARK, Destination, Names
@@ -33,7 +32,7 @@ def parted(texts: Iterable[str], separator: str) -> Iterator[str]:
 
 
 def document_to_line(document: Document) -> str:
-    return json.dumps(document.to_dict()) + "\n"
+    return to_json(document) + "\n"
 
 
 def documents_to_texts(documents: Iterable[Document], form: Format, width: int = FILE_WIDTH) -> Iterator[str]:

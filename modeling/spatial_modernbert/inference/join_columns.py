@@ -85,19 +85,8 @@ def is_in_order(pairs: dict[int, int]) -> bool:
 
 
 def pair_by_place(ours: Sequence[Lane], theirs: Sequence[Lane], shift: float, unit: float) -> list[tuple[Lane, Lane]]:
-    """Where no two lanes of one side like the same lane best, nothing is left to assign, and SciPy is not imported."""
-    reach, touching = ALIGNED * unit, list[tuple[float, int, int]]()
-    for own, lane in enumerate(ours):
-        left, right = lane.left + shift, lane.right + shift
-        for at, other in enumerate(theirs):
-            if (shared := overlap(left, right, other) + reach) > 0:
-                touching.append((shared / (max(right, other.right) - min(left, other.left) + reach), own, at))
-    touching.sort(key=lambda entry: (entry[0], -entry[1], -entry[2]))
-    for best in ({own: (own, at) for _, own, at in touching}, {at: (own, at) for _, own, at in touching}):
-        if len({own for own, _ in best.values()}) == len({at for _, at in best.values()}):
-            return [(ours[own], theirs[at]) for own, at in sorted(best.values())]
     boxes = [np.array([(lane.left, 0, lane.right, 0) for lane in lanes]) for lanes in (ours, theirs)]
-    found = zip(*match_columns(boxes[0] + shift, boxes[1], reach), strict=True)
+    found = zip(*match_columns(boxes[0] + shift, boxes[1], ALIGNED * unit), strict=True)
     return [(ours[own], theirs[other]) for own, other in found]
 
 

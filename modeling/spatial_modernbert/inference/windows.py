@@ -64,14 +64,25 @@ def lane_hulls(table: FoundTable, boxes: Array, axis: str) -> Array:
     return group_hulls(boxes[[*chain.from_iterable(parts)]], np.arange(len(parts)).repeat([*map(len, parts)]))
 
 
+def best_pairs(likeness: Array) -> tuple[Array, Array]:
+    """Rows and columns, each used once at most, whose likenesses are above 0 and have the largest sum."""
+    rows, cols = np.flatnonzero(likeness.any(1)), np.flatnonzero(likeness.any(0))
+    if not len(rows):
+        return rows, cols
+    for ours, theirs in ((rows, likeness[rows].argmax(1)), (likeness[:, cols].argmax(0), cols)):
+        if len({*ours.tolist()}) == len({*theirs.tolist()}):  # no two like the same one best
+            return np.sort(ours), theirs[np.argsort(ours)]
+    ours, theirs = scipy.optimize.linear_sum_assignment(likeness, maximize=True)
+    matched = likeness[ours, theirs] > 0
+    return ours[matched], theirs[matched]
+
+
 def match_columns(upper: Array, lower: Array, unit: float) -> tuple[Array, Array]:
     """The indices of those columns of two tables that stand in the same place, given their hulls."""
     overlaps = np.minimum(upper[:, None, 2], lower[:, 2]) - np.maximum(upper[:, None, 0], lower[:, 0])
     widths = np.maximum(upper[:, None, 2], lower[:, 2]) - np.minimum(upper[:, None, 0], lower[:, 0])
     likeness = (overlaps + unit).clip(0) / (widths + unit)
-    ours, theirs = scipy.optimize.linear_sum_assignment(likeness, maximize=True)
-    matched = likeness[ours, theirs] > 0
-    return ours[matched], theirs[matched]
+    return best_pairs(likeness)
 
 
 def align_columns(upper: Array, lower: Array, unit: float) -> tuple[Array, Array]:
