@@ -1,9 +1,11 @@
 """PDFs as other programs write them give the clean file's result."""
 
 import math
+import re
 from functools import cache
 
 import numpy as np
+import pypdfium2 as pdfium
 import pytest
 from PIL import Image
 from reportlab.lib.pdfencrypt import StandardEncryption
@@ -182,6 +184,42 @@ def test_large_pale_or_slanted_text_that_is_no_watermark_stays(content, words):
     assert sorted(words_of(raw_pdf(table() + content))) == sorted(WORDS + words)
 
 
+def pale(text, x, y, size=10):
+    return f"q 0.6 g {show(text, x, y, size)} Q "
+
+
+def two_lines(y, *columns):
+    return "".join(show(text, x, y + rise) for x, text in columns for rise in (2, 14))
+
+
+FOOT = show("Our terms apply", 80, 400)
+OWN_TEXT = {
+    "a title between addresses": pale("INVOICE", 230, 738, 36) + two_lines(738, (40, "Row 8"), (450, "Number 417")),
+    "an amount between words": pale("EUR 1250", 200, 560, 36) + two_lines(560, (80, "Due 5"), (420, "May 26")) + FOOT,
+    "a heading between prose": pale("Debt", 220, 560, 36) + two_lines(560, (40, "some text"), (430, "more")) + FOOT,
+    "a grey row under a note": pale("Consulting services rendered", 80, 600) + show("ok per JS", 150, 602),
+    "a grey column under a tick": "".join(pale("Pending", 480, y) for y in (684, 668, 652)) + show("x", 490, 670),
+    "a heading over a white tag": show("Harbour Ferries", 80, 560, 24) + f"1 g {show('sign here', 90, 564)}",
+    "a total under a note": show("Amount due 1,250.00", 80, 560, 24) + show("ok per JS", 100, 564),
+    "a stamp with an amount": turned(show("PAID 96.50", 0, 0, 40), 20, 100, 620),
+    "tiled prose": "".join(
+        f"q /Faint gs {show(text, 80, y)} Q {show('ok per JS', 80, y + 2)}"
+        for text, y in [("Consulting services", 600), ("Travel and lodging", 580), ("Printing and post", 560)]
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", OWN_TEXT)
+def test_the_pages_own_pale_or_large_text_is_never_taken_for_a_watermark(kind):
+    drawn = " ".join(bytes.fromhex(text).decode() for text in re.findall(r"<(\w+)>", OWN_TEXT[kind])).split()
+    assert sorted(read(raw_pdf(table() + OWN_TEXT[kind])).words) == sorted(WORDS + drawn)
+
+
+def test_large_print_wins_over_the_invisible_layer_that_repeats_it():
+    layer = "".join(as_ocr_layer(*cell) for cell in cells()) + f"3 Tr {show('Invoice HL-4I7', 80, 558, 24)}"
+    assert words_of(raw_pdf(table() + show("Invoice HL-417", 80, 560, 24) + layer)) == [*WORDS, "Invoice", "HL-417"]
+
+
 def spaced_by_state(text, x, y, tracking):
     return f"q {tracking} Tc {show(text, x, y)} Q "
 
@@ -204,6 +242,30 @@ def test_letter_spaced_text_gives_whole_words(spaced, tracking):
 @pytest.mark.parametrize("row", ["1 2 3 4 5 6", "X X X X X", "Y N N Y Y"])
 def test_narrow_columns_of_single_characters_stay_apart(row):
     assert words_of(raw_pdf(letter_by_letter(row, 100, 700, tracking=1))) == row.split()
+
+
+def word_by_word(text, x, y):
+    """With no spaces drawn, as TeX sets them."""
+    starts = [(word[0], stringWidth(text[: word.start()], "Helvetica", 10)) for word in re.finditer(r"\S+", text)]
+    return "".join(show(word, x + start, y) for word, start in starts)
+
+
+@pytest.mark.parametrize("line", ["Class A B shares", "Ruta de y a la costa", "Grades A E I apply"])
+def test_words_of_one_letter_are_no_letter_spacing(line):
+    pdf = raw_pdf(word_by_word(line, 80, 700) + word_by_word("Boxes 2 x 4 5 1,200.00", 80, 680))
+    assert words_of(pdf) == [*line.split(), "Boxes", "2", "x", "4", "5", "1,200.00"]
+
+
+@pytest.mark.parametrize("heads", ["MTWTF", "ABCDE"])
+def test_narrow_columns_of_digits_under_letters_stay_apart(heads):
+    rows = [(heads, 716), ("88764", 700)]
+    content = "".join(show(own, 80 + 11 * col, y, font="G") for row, y in rows for col, own in enumerate(row))
+    assert words_of(raw_pdf(content, font=helvetica("").replace("Helvetica", "Courier"))) == [*heads, *"88764"]
+
+
+def test_one_spaced_heading_joins_the_digits_of_its_own_line_alone():
+    pdf = raw_pdf(spaced_by_state("ORDER 417", 80, 720, 4) + letter_by_letter("204", 80, 700, tracking=4))
+    assert words_of(pdf) == ["ORDER", "417", "2", "0", "4"]
 
 
 def helvetica(entries):
@@ -297,12 +359,29 @@ def test_a_figure_with_an_unknown_glyph_is_read_by_ocr():
 @pytest.mark.parametrize("kind", ["slanted", "translucent"])
 def test_a_watermark_typed_over_a_scan_hides_nothing_from_ocr(kind, monkeypatch):
     def ocr(page, grey, region):
-        assert (page.words, np.unique(grey[9:-9, 9:-9]).tolist()) == ([], [200])
+        assert page.words == []
+        shown.append(grey)
         return joined([page, Page(WORDS, clean().boxes, 612, 792, clean().angles)])
 
-    def draw(canvas):
-        canvas.drawImage(ImageReader(Image.new("L", (40, 40), 200)), 0, 0, 612, 792)
-        canvas._code.append(WATERMARKS[kind].replace("/F ", "/F1 "))
+    def draw(canvas, watermark=""):
+        canvas.drawImage(ImageReader(scan), 0, 0, 612, 792)
+        canvas._code.append(watermark.replace("/F ", "/F1 "))
 
+    shown, scan = [], pdfium.PdfDocument(raw_pdf(table()))[0].render(2).to_pil()
     monkeypatch.setattr(pdf_pictures, "load_ocr", lambda need: ocr)
-    assert read(make_pdf(draw)).words == WORDS
+    assert read(make_pdf(lambda canvas: draw(canvas, WATERMARKS[kind]))).words == read(make_pdf(draw)).words == WORDS
+    assert np.array_equal(*shown)
+
+
+@pytest.mark.parametrize(
+    ("size", "picture", "text_size"),
+    [((227, 260), (70, 215, 80, 40), 10), ((612, 792), (50, 550, 100, 200), 40), ((612, 792), (0, 0, 612, 792), 40)],
+    ids=["a till receipt with a logo", "a cover with a photo", "a cover on a photo"],
+)
+def test_a_page_whose_words_are_all_large_for_it_needs_no_ocr(size, picture, text_size, no_ocr):
+    def draw(canvas):
+        canvas.drawImage(ImageReader(Image.linear_gradient("L")), *picture)
+        canvas.setFont("Helvetica", text_size)
+        canvas.drawString(70, 150, "Total 5.60")
+
+    assert words_of(make_pdf(draw, size=size)) == ["Total", "5.60"]

@@ -115,7 +115,7 @@ def find_word_starts(characters: Characters) -> Array:
         earlier, left, right, later = (characters.owners(lasts + step) for step in (-1, 0, 1, 2))
         apart[lasts] = (left != right) & (left == earlier) & (digit[lasts] | (right == later))
 
-    apart &= ~find_tracked(characters.text, gap, size, (off_line < 0.2) & (spaces != DRAWN_SPACE))
+    apart &= ~find_tracked(characters.text, gap, size, off_line < 0.2, spaces == DRAWN_SPACE)
 
     # Text that overflows its cell is drawn over by the next cell's, which starts further back.
     steps = (after[:, :2] + after[:, 2:] - before[:, :2] - before[:, 2:]) / 2 / size[:, None]

@@ -111,9 +111,11 @@ def find_unreadable(page: Page) -> Array:
 
 
 def find_sprawling(page: Page) -> Array:
-    """The words whose boxes may hold much of a picture that lies under them."""
+    """The words whose boxes may hold much of a picture that lies under them. A slide's many large words do not."""
     thickness = (page.boxes[:, 2:] - page.boxes[:, :2]).min(1)
-    return (page.angles % 90 != 0) | (thickness > TALLEST_PRINT * max(page.width, page.height))
+    slanted, is_tall = page.angles % 90 != 0, thickness > TALLEST_PRINT * max(page.width, page.height)
+    is_stamp = len({page.words[word] for word in np.flatnonzero(is_tall & ~slanted)}) <= LONGEST_STAMP
+    return slanted | (is_tall & is_stamp)
 
 
 @contextmanager
@@ -138,20 +140,21 @@ def find_pictures(pdf_page: Any, page: Page, shapes: Shapes) -> tuple[Page, list
         return page, pictures
     sprawling = find_sprawling(page)
     with hidden(shapes.texts) if sprawling.any() else nullcontext():  # a watermark would spoil the print under it
-        drawn, error = find_print(pdf_page, page.select(np.flatnonzero(~sprawling)), shapes)
+        drawn, error = find_print(pdf_page, page, sprawling, shapes)
     return replace(page, error=error), drawn + pictures
 
 
-def find_print(pdf_page: Any, page: Page, shapes: Shapes) -> tuple[list[Picture], str | None]:
+def find_print(pdf_page: Any, page: Page, sprawling: Array, shapes: Shapes) -> tuple[list[Picture], str | None]:
     """The pictures and lettering that show print, and why some of them cannot be drawn."""
     size = np.array([page.width, page.height])
     whole = np.append([0, 0], size)
     covered = (shapes.pictures[:, 2:] - shapes.pictures[:, :2]).prod(1).sum() / size.prod()
-    in_body = words_within(page, np.append(MARGIN * size, (1 - MARGIN) * size))
+    body = np.append(MARGIN * size, (1 - MARGIN) * size)
     drawn = covered > (LARGEST_LETTERHEAD if page.words else LARGEST_LOGO) or len(shapes.curves) > MOST_LOGO_CURVES
-    if not in_body and (covered > 2 / 3 or (drawn and len(page.words) < 40)):
+    if not words_within(page, body) and (covered > 2 / 3 or (drawn and len(page.words) < 40)):
         check_pixels(*shapes.largest_picture)
         return [draw_picture(pdf_page, page, whole, NO_TEXT_LAYER)], None
+    page = page.select(np.flatnonzero(~sprawling))  # a watermark or a cover's title: the picture has to tell which
     regions = [
         region
         for region in pictures_to_regions(shapes.pictures, size)
@@ -160,7 +163,7 @@ def find_print(pdf_page: Any, page: Page, shapes: Shapes) -> tuple[list[Picture]
     if len(shapes.curves) >= FEWEST_LETTERING_CURVES:
         lettering = (hull(shapes.curves) + np.array([-4, -4, 4, 4])).clip(0, np.tile(size, 2))
         regions += [lettering] * bool((lettering[2:] - lettering[:2] > 20).all())
-    is_stamped_scan = covered > 2 / 3 and in_body < LONGEST_STAMP
+    is_stamped_scan = covered > 2 / 3 and words_within(page, body) < LONGEST_STAMP
     need = NO_TEXT_LAYER if is_stamped_scan else PARTLY_A_PICTURE
     try:
         if regions:

@@ -27,6 +27,7 @@ class Styles:
     bold: Array
     italic: Array
     lightness: Array  # of its fill on white paper, from 0 to 1
+    translucent: Array
     visible: Array  # an OCR layer is not
 
 
@@ -71,4 +72,5 @@ def read_styles(text_page: Any, indices: Array) -> Styles:
     visible = (returned(raw.FPDFTextObj_GetTextRenderMode, pieces) != raw.FPDF_TEXTRENDERMODE_INVISIBLE) & (
         paints[:, 3] > 0
     )
-    return Styles(*(own[runs] for own in (sizes, angles, bold, italic | sheared, lightness, visible)))
+    styles = sizes, angles, bold, italic | sheared, lightness, paints[:, 3] < 1, visible
+    return Styles(*(own[runs] for own in styles))
