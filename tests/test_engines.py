@@ -16,7 +16,8 @@ from spatial_modernbert import SpatialModernBertConfig, SpatialModernBertForTabl
 from spatial_modernbert.inference.cell_features import N_CELL_FEATURES, N_PAIR_FEATURES
 from spatial_modernbert.inference.encoding import WordTokenizer
 from spatial_modernbert.inference.extraction import Extractor
-from spatial_modernbert.inference.graphs import GRAPHS, OWN_GRAPHS, GraphNetwork
+from spatial_modernbert.inference.graphs import GRAPHS, OWN_GRAPHS, GraphNetwork, has_runtime
+from spatial_modernbert.inference.onnx_runtime import onnxruntime
 from spatial_modernbert.inference.page_reading import Reader
 from spatial_modernbert.inference.torch_network import TorchNetwork, batches_by_length, quickest_network
 from spatial_modernbert.loading import CHECKPOINT, cached_pipeline
@@ -162,6 +163,14 @@ def test_a_model_of_another_shape_runs_on_pytorch(tiny_model, processor, tmp_pat
     settings = json.loads((CHECKPOINT / "config.json").read_bytes())
     (tmp_path / "config.json").write_text(json.dumps(settings | {"hidden_activation": "gelu"}))
     assert isinstance(cached_pipeline(tmp_path, None).reader.network, TorchNetwork)
+
+
+def test_an_onnx_runtime_that_is_too_old_for_the_graphs_is_passed_over(shipped, monkeypatch):
+    monkeypatch.setattr(onnxruntime, "__version__", "1.20.1")
+    has_runtime.cache_clear()
+    network = shipped.reader.network
+    has_runtime.cache_clear()
+    assert isinstance(network, TorchNetwork)
 
 
 def test_a_saved_model_has_the_graphs_for_its_code_and_the_package_never_runs_them(shipped, tmp_path):

@@ -15,7 +15,7 @@ from safetensors.numpy import load_file
 from tokenizers import Tokenizer
 
 from .inference.extraction import Extractor
-from .inference.graphs import GraphNetwork, own_graphs
+from .inference.graphs import GraphNetwork, has_runtime, own_graphs
 from .inference.page_reading import Reader
 from .inference.repo_files import CONFIG, FORMAT_VERSION, INDEX, MODEL_TYPE, weight_files
 
@@ -31,7 +31,7 @@ def graph_extractor(folder: Path) -> Extractor | None:
         config = SimpleNamespace(**{"decoding_biases": {}, "calibration": {}} | settings)
         graphs = own_graphs()
         is_known = config.model_type == MODEL_TYPE and config.format_version <= FORMAT_VERSION and config.learnt_heads
-        if not (graphs and is_known and graphs.fit_config(config)):
+        if not (graphs and is_known and graphs.fit_config(config) and has_runtime()):
             return None
         shards = (load_file(folder / name) for name in weight_files(folder) if name != INDEX)
         weights = {name: weight for shard in shards for name, weight in shard.items()}

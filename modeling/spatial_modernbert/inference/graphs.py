@@ -10,6 +10,7 @@ import threading
 import zipfile
 from collections.abc import Mapping, Sequence
 from functools import cache
+from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,7 @@ ARCHITECTURE = """
     positions hidden_size intermediate_size num_hidden_layers num_attention_heads hidden_activation norm_eps norm_bias
     attention_bias mlp_bias link_size spelling_size field_layers cell_size vocab_size
 """.split()
+OLDEST_RUNTIME = 1, 23
 WEIGHT = "whole."  # before the name of each in a graph
 START_AT_ZERO = ("looks", "field_spellings")  # so a model that lacks one is the same as one with zeros
 
@@ -51,6 +53,16 @@ class Graphs:
 @cache
 def own_graphs() -> Graphs | None:
     return Graphs(OWN_GRAPHS.read_bytes()) if OWN_GRAPHS.is_file() else None
+
+
+@cache
+def has_runtime() -> bool:
+    """A Hub user may have no ONNX Runtime, or one that is too old for the graphs."""
+    if not find_spec("onnxruntime"):
+        return False
+    from .onnx_runtime import onnxruntime
+
+    return tuple(map(int, onnxruntime.__version__.split(".")[:2])) >= OLDEST_RUNTIME
 
 
 class GraphNetwork:

@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
-from importlib.util import find_spec
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import torch
 
-from .graphs import GraphNetwork
+from .graphs import GraphNetwork, has_runtime
 from .network import Arrays, Network
 from .page import Array
 from .passes import PASSES
@@ -95,7 +94,7 @@ LOADED: WeakKeyDictionary[Any, tuple[list[Any], GraphNetwork]] = WeakKeyDictiona
 def graph_network(model: Any) -> GraphNetwork | None:
     """ONNX Runtime holds a copy of the weights, so it is loaded again when training has changed them."""
     parameters = dict(model.named_parameters())
-    if not (model.graphs and model.graphs.fit(model.config, parameters) and find_spec("onnxruntime")):
+    if not (model.graphs and model.graphs.fit(model.config, parameters) and has_runtime()):
         return None
     weights = {name: own.detach().numpy() for name, own in parameters.items()}
     # A fused optimizer does not count its changes, but it makes them everywhere.
