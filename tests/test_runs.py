@@ -10,6 +10,7 @@ from pathlib import Path
 import openpyxl
 import psutil
 import pytest
+from PIL import Image
 
 from export_samples import invoice
 from labelling_samples import write_order
@@ -265,6 +266,19 @@ def test_python_gets_a_document_for_each_source_in_order():
     assert [document.source for document in extract_many("in")] == ["in/a.pdf", "in/b.pdf"]
     with pytest.raises(InputError, match="in: the model cannot be loaded"):
         next(extract_many("in", model="in"))
+
+
+def test_pil_images_keep_their_pages_and_one_that_is_cut_short_costs_itself_alone():
+    first, second = (Image.new("L", (width, 200), 255) for width in (300, 400))
+    first.save("one.tif")
+    first.save("two.tif", save_all=True, append_images=[second])
+    Image.effect_noise((300, 200), 50).save("cut.jpg")
+    os.truncate("cut.jpg", 5000)
+    with Image.open("cut.jpg") as cut, Image.open("one.tif") as one, Image.open("two.tif") as two:
+        two.load()
+        with pytest.warns(UnreadableInputWarning, match="truncated"):
+            documents = list(extract_many([cut, one, two, second]))
+    assert [[page.width for page in document.pages] for document in documents] == [[], [300], [300, 400], [400]]
 
 
 @pytest.mark.parametrize("option", [{"workers": 0}, {"timeout": 0}, {"pages": "x"}])

@@ -16,6 +16,7 @@ from .exports.files import is_result
 from .inference.document import UNNAMED, Document
 from .inference.page import InputError
 from .inference.page_errors import UnreadableInputWarning, page_errors
+from .inference.picture_reader import portable
 from .inference.reading import SUFFIXES, PageChoice, Source, parse_pages, source_name
 from .worker import TIMEOUT, Tell
 from .workers import Lost, in_workers
@@ -155,6 +156,13 @@ def extract_many(
     return sources_to_documents([sources] if is_one else sources, reading, workers)  # type: ignore[arg-type]
 
 
+def sendable(source: Source) -> Source:
+    if hasattr(source, "getbands"):  # a PIL image
+        with suppress(InputError):  # sending or reading it will name the error
+            return portable(source)
+    return bytes(source) if isinstance(source, memoryview) else source
+
+
 def sources_to_documents(sources: Iterable[Source], reading: Reading, workers: int) -> Iterator[Document]:
     names: deque[str | None] = deque()  # of the sources whose results are still to come
 
@@ -163,7 +171,7 @@ def sources_to_documents(sources: Iterable[Source], reading: Reading, workers: i
             name = source_name(given)
             for source in [given] if name is None else find_files([name], warn):
                 names.append(source_name(source))
-                yield bytes(source) if isinstance(source, memoryview) else source
+                yield sendable(source)
 
     with closing(read_in_workers(reading, jobs(), workers)) as results:
         for result in results:

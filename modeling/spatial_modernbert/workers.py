@@ -70,7 +70,7 @@ class Pool:
         self.line.append(turn := Turn(b""))
         try:
             turn.job = pickle.dumps(job)
-        except (pickle.PicklingError, TypeError, AttributeError) as error:
+        except Exception as error:  # pickling runs the job's own code: a PIL image decodes its file
             self.lose(turn, f"it cannot be sent to another process: {error}")
             return
         if self.idle:

@@ -11,7 +11,8 @@ from contextlib import contextmanager
 def collector_paused() -> Iterator[None]:
     """For a step that makes an object or more for each cell, and no cycles. Collecting would double its time."""
     was_running = gc.isenabled()
-    gc.disable()
+    if was_running:  # or another thread may start it meanwhile, and none would again
+        gc.disable()
     try:
         yield
     finally:

@@ -139,6 +139,18 @@ def opened(source: Any) -> Iterator[Any]:
             source.seek(frame)
 
 
+def portable(image: Any) -> Any:
+    """A PIL image as another process can read it. Pickling keeps one frame, and none of a TIFF's tags."""
+    with decoding(), opened(image):
+        if image.format != "TIFF":
+            return image
+        if find_frames(image) == [0]:
+            image.seek(0)
+            return image.copy()
+        image.fp.seek(0)
+        return image.fp.read()
+
+
 def read_picture(source: Any) -> PicturePages:
     """From a path, the bytes of a file or a PIL image. Only a TIFF has several pages."""
     with decoding(), opened(source) as image:
