@@ -27,8 +27,8 @@ def test_the_readme_shows_what_its_command_prints():
     [
         ("README.md", lambda names: names["document"].tables[0].n_rows == 4),
         ("docs/usage.md", lambda names: names["table"].cells[0].words),
-        ("docs/fields.md", lambda names: str(names["document"].fields["total_amount"].value) == "1996.80"),
-        ("docs/tables.md", lambda names: names["table"].scale == "thousands"),
+        ("docs/output.md", lambda names: str(names["document"].fields["total_amount"].value) == "1996.80"),
+        ("docs/output.md", lambda names: names["table"].scale == "thousands"),
         ("docs/exports.md", lambda names: names["again"] == names["document"]),
         ("docs/model.md", lambda names: "grid_labels" in names["inputs"]),
         ("docs/training.md", lambda names: names["pdf"].startswith(b"%PDF")),

@@ -1,4 +1,4 @@
-"""Joins tables across pages as the pages are read. `docs/joining.md` gives the rules."""
+"""Joins tables across pages as the pages are read. `docs/output.md` gives the rules."""
 
 from __future__ import annotations
 

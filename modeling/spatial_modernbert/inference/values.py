@@ -1,4 +1,4 @@
-"""The `value` and `value_type` of every span. `docs/values.md` gives the rules; in doubt the value is None."""
+"""The `value` and `value_type` of every span. `docs/output.md` gives the rules; in doubt the value is None."""
 
 from __future__ import annotations
 

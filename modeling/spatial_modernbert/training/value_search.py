@@ -1,4 +1,4 @@
-"""Where a document's true values stand on its pages. `docs/spreadsheets.md` gives the rules.
+"""Where a document's true values stand on its pages. `docs/fine-tuning.md` gives the rules.
 
 A wrong place that is taught as certain does more harm than a value that is not taught.
 """

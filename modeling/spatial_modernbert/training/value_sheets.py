@@ -1,4 +1,4 @@
-"""A spreadsheet of true values, with a row for each document. `docs/spreadsheets.md` gives its form."""
+"""A spreadsheet of true values, with a row for each document. `docs/fine-tuning.md` gives its form."""
 
 from __future__ import annotations
 
