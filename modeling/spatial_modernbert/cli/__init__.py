@@ -1,5 +1,8 @@
 """The `spatial-modernbert` command. Each command imports what it needs when it runs, so that `--help` is quick."""
 
+import re
+from typing import Annotated
+
 import typer
 
 from .calibrate import calibrate
@@ -12,14 +15,31 @@ from .publish import publish
 from .train import train
 
 app = typer.Typer(
-    help="Exact tables from PDFs and words.",
+    help="Exact tables, fields and line items from PDFs, scans and OCR words.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
 for command in (extract, demo, evaluate, train, calibrate, label, convert, publish):
-    app.command()(command)
+    app.command(short_help=re.split(r"\.(?:\s|$)", command.__doc__ or "")[0] + ".")(command)  # or it would be cut short
+
+
+def show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        typer.echo(version("spatial-modernbert"))
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=show_version, help="Show the release and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
