@@ -153,6 +153,13 @@ def test_the_receipts_of_one_output_are_private_and_hold_no_document_that_has_le
     assert os.name != "posix" or Path(".all.jsonl.done").stat().st_mode & 0o777 == 0o700
 
 
+def test_a_file_that_is_named_twice_has_a_receipt_for_each_worker_to_write(read):
+    for _ in range(2):
+        assert run("extract", "in", "in/a.pdf", "-o", "all.jsonl").exit_code == 0
+    assert sources(Path("all.jsonl").read_text()) == ["in/a.pdf", "in/b.pdf", "in/a.pdf"]
+    assert (read, len(list(Path(".all.jsonl.done").iterdir()))) == (["a", "b", "a"], 3)
+
+
 def test_one_file_or_standard_output_leaves_nothing_hidden():
     run("extract", "in/a.pdf", "-o", "a.json")
     run("extract", "in", "-o", os.devnull)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -79,9 +80,17 @@ class Saving(Reading):
         return self.document_to_outcome(Document.from_dict(json.loads(line)))
 
 
+def receipt_names(files: Iterable[str]) -> Iterator[str]:
+    """A file that is named twice has two, or two workers might write one at the same time."""
+    counts = Counter[str]()
+    for file in files:
+        yield f"{file}\0{counts[file]}" if counts[file] else file
+        counts[file] += 1
+
+
 def files_to_outcomes(files: Sequence[str], saving: Saving, display: Display, workers: int) -> Generator[Outcome]:
     destination, receipts = saving.destination, saving.receipts
-    names = list(map(Names(destination.taken).new, files)) if destination.has_files_for_each else files
+    names = list(map(Names(destination.taken).new, files) if destination.has_files_for_each else receipt_names(files))
     to_do = [True] * len(files)
     if receipts and receipts.folder.is_dir():
         compared = zip(display.track(files, "files compared"), names, strict=True)
@@ -135,4 +144,4 @@ def run_files(files: Sequence[str], reading: Reading, destination: Destination, 
             for _ in outcomes:
                 pass
         elif write_as_one(outcomes, destination) and receipts:
-            receipts.keep_only(files)
+            receipts.keep_only(receipt_names(files))
