@@ -12,6 +12,7 @@ from samples import ORDER_ROWS, draw_rows, edited, make_pdf, rows_to_words
 from spatial_modernbert import InputError, extract, save, to_overlays
 from spatial_modernbert.exports import html_text
 from spatial_modernbert.exports.overlay import COLOURS
+from spatial_modernbert.inference import words_reader
 
 
 def names(paths):
@@ -109,6 +110,13 @@ def test_an_overlay_of_a_file_of_words_shows_those_outside_tables_too(tmp_path):
     )
     document = invoice(str(tmp_path / "a.json"))
     assert pixels_in(to_overlays(document)[1], document.pages[0], [9, 300, 60, 320]).min() == 0
+
+
+def test_an_overlay_of_a_late_page_of_words_reads_that_page_alone(monkeypatch):
+    given, read = {"pages": [rows_to_words([[f"Page{number}", "1"]]) for number in (1, 2, 3)]}, []
+    document, record_to_page = extract(given, pages=3), words_reader.record_to_page
+    monkeypatch.setattr(words_reader, "record_to_page", lambda own: read.append(own["words"][0]) or record_to_page(own))
+    assert (list(to_overlays(document, given)), read) == ([3], ["Page3"])
 
 
 def test_an_overlay_is_not_drawn_on_another_file():

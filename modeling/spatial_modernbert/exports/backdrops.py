@@ -63,7 +63,7 @@ def draw_page(pages: Any, page: PageInfo, *, colour: bool) -> Image.Image:
     """Only a PDF keeps its `colour`: a picture is shown as OCR saw it."""
     index, size = page.page - 1, picture_size(page)
     if isinstance(pages, GivenPages):  # an OCR service may number its pages from anywhere
-        given: Page = next((own for own in pages if own.number == page.page), None) or Page.blank(0, 0, 0, None)
+        given = pages[pages.numbers.index(page.page)] if page.page in pages.numbers else Page.blank(0, 0, 0, None)
         check_same_page(page, (given.width, given.height))
         return words_to_picture(zip(given.words, given.boxes.tolist(), given.angles.tolist(), strict=True), page)
     if not 0 <= index < len(pages):
