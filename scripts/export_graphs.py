@@ -86,7 +86,7 @@ def lower(model: nn.Module) -> None:
         if isinstance(layer, nn.Linear) and IN_8_BITS.search(name):
             layer.forward = partial(lambda own, values: int8_linear(values, own.weight, own.bias), layer)  # type: ignore[method-assign]
         elif name.endswith((".attn", ".mlp")):
-            layer.forward = partial(attend if name.endswith("attn") else gate, layer)  # type: ignore[method-assign]
+            layer.forward = partial(attend if name.endswith("attn") else gate, layer)
 
 
 class Traced(nn.Module):
