@@ -1,6 +1,7 @@
 import csv
 import gzip
 import json
+from importlib.metadata import version
 from io import StringIO
 
 import pytest
@@ -184,3 +185,8 @@ def test_evaluate_scores_a_set(order, tmp_path):
     assert (scores["tables"], scores["exact_tables"]) == (2, 0.5)
     assert scores["adjacency_f1"] == pytest.approx(56 / 62)
     assert scores["teds"] == pytest.approx(1 - 0.4 / 26 / 2)
+
+
+def test_the_command_names_its_release_and_sums_up_each_command_whole():
+    assert run("--version").stdout == version("spatial-modernbert") + "\n"
+    assert "..." not in run("--help").stdout.partition("Commands:")[2]

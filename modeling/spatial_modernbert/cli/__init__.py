@@ -33,12 +33,11 @@ def show_version(asked: bool) -> None:
         raise typer.Exit
 
 
+Version = Annotated[bool, typer.Option("--version", callback=show_version, help="Show the release and exit.")]
+
+
 @app.callback()
-def options(
-    version: Annotated[
-        bool, typer.Option("--version", callback=show_version, help="Show the release and exit.")
-    ] = False,
-) -> None:
+def options(version: Version = False) -> None:
     pass
 
 

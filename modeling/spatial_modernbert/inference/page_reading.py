@@ -22,7 +22,7 @@ from .skimming import skippable, stand_ins, without
 from .targets import RELATIONS, split_tags
 
 LEAST_FIELD_CHANCE = 0.1  # that a page has fields, below which the field layers are not run
-LEAST_TABLE_CHANCE = 0.25  # that a skipped word is in a table, from which it is read after all
+LEAST_NEEDED_CHANCE = 0.25  # that a skipped word is in a table or title, from which it is read after all
 
 
 def as_in_training(page: Page, config: Any) -> Page:
@@ -94,6 +94,13 @@ class Reading:
         """The chance for each word."""
         return self.chances("flag")[:, 0] if "links" in self.config.learnt_heads else 1 - self.chances("column")[:, 0]
 
+    def needed(self) -> Array:
+        """Whether each word may be part of the result, and so must not be skipped."""
+        in_title = 1 - self.chances("title")[:, 0] if "cells" in self.config.learnt_heads else 0
+        return (np.maximum(self.in_table(), in_title) >= LEAST_NEEDED_CHANCE) | (
+            self.field_chance() > LEAST_FIELD_CHANCE
+        )
+
     def tables(self) -> tuple[list[FoundTable], Array]:
         """The tables, and the chance that each word is in a header row."""
         rows = self.chances("row")
@@ -128,21 +135,15 @@ class Reader:
         in_order = Layout(np.arange(len(order)), layout.lines[order], layout.phrases[order])
         seen = as_in_training(page, config).select(order)
         inputs = page_to_encoding(seen, in_order, self.tokenizer, word_features=by_word)
-        return Encoded(
-            page, layout, inputs, skippable(page, layout) if skim and by_word else np.zeros(len(order), bool)
-        )
+        skipped = skippable(page, layout) if skim and by_word else np.zeros(len(order), bool)
+        return Encoded(page, layout, inputs, skipped)
 
     def run(self, sheets: Sequence[Encoded]) -> list[Reading]:
         outputs = self.network.encode([without(sheet.skipped, sheet.inputs) for sheet in sheets])
-        readings = []
-        for sheet, output in zip(sheets, outputs, strict=True):
-            reading = Reading(self.network, sheet, output)
-            # Words that turn out to be in a table, or on a page with fields, are read after all.
-            skipped = sheet.skipped & (reading.in_table()[sheet.layout.order] < LEAST_TABLE_CHANCE)
-            skipped &= reading.field_chance() <= LEAST_FIELD_CHANCE
-            readings += (
-                [reading] if np.array_equal(skipped, sheet.skipped) else self.run([sheet._replace(skipped=skipped)])
-            )
+        readings = [Reading(self.network, sheet, output) for sheet, output in zip(sheets, outputs, strict=True)]
+        for index, sheet in enumerate(sheets):
+            if sheet.skipped.any() and (needed := sheet.skipped & readings[index].needed()[sheet.layout.order]).any():
+                [readings[index]] = self.run([sheet._replace(skipped=sheet.skipped & ~needed)])
         return readings
 
     def read(self, pages: Iterable[tuple[Page, Layout | None]], *, skim: bool = True) -> Iterator[Reading]:
