@@ -12,7 +12,7 @@ from rapidfuzz.distance import Levenshtein
 from spatial_modernbert.inference.arranging import arranged
 from spatial_modernbert.inference.document import Span
 from spatial_modernbert.inference.layout import page_to_layout
-from spatial_modernbert.inference.page import InputError, Page, centres, hull, turned_boxes
+from spatial_modernbert.inference.page import InputError, Page, centres, hull, turned_boxes, within
 from spatial_modernbert.inference.page_tables import rounded
 from spatial_modernbert.inference.values import Evidence
 from spatial_modernbert.inference.writing_systems import words_to_text
@@ -83,7 +83,7 @@ class Printed:
 
     def within(self, number: int, bbox: Sequence[float]) -> Place:
         middles = centres(self.pages[number].boxes) if number in self.pages else np.zeros((0, 2))
-        inside = np.all((middles >= bbox[:2]) & (middles <= bbox[2:]), axis=1)
+        inside = within(middles, np.array(bbox))
         if not inside.any():
             raise InputError("No word was read in that part of the page")
         return self.place(number, [word for word in self.reading_order(number) if inside[word]])

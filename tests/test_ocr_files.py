@@ -87,7 +87,7 @@ def test_files_of_one_page_can_be_joined(engine):
 
 @each_engine
 def test_a_page_with_too_many_words_costs_only_itself(engine, monkeypatch):
-    monkeypatch.setattr("spatial_modernbert.inference.given_geometry.MAX_WORDS", 20)
+    monkeypatch.setattr("spatial_modernbert.inference.page.MAX_WORDS", 20)
     assert outcomes(written(engine, ORDER, BLANK)) == {1: "it has 24 words, and the limit is 20 a page", 2: 0}
 
 

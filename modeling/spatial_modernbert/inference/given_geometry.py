@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .page import MAX_WORDS, Array, InputError, Page, centres
+from .page import ASCENT, Array, InputError, Page, centres, check_word_count
 
 LARGEST_COORDINATE = 1e12  # beyond this, squared distances lose all precision
 LEAST_SKEW = 0.15  # degrees; less moves the end of a line by under a sixth of its height
@@ -19,7 +19,7 @@ MOST_SLANT = 15  # degrees from the page's skew at which a word still counts as 
 WORD_SPREAD, LINE_SPREAD = 3, 0.3  # degrees by which the slopes of words, and of lines, differ on one page
 SHORTEST_STROKE = 6  # text heights between two words; over less, their letters' shapes outweigh the skew
 # In font sizes, about as in Helvetica and Times.
-ASCENT, CAPITAL_HEIGHT, X_HEIGHT, DESCENDER = 0.8, 0.72, 0.52, 0.21
+CAPITAL_HEIGHT, X_HEIGHT, DESCENDER = 0.72, 0.52, 0.21
 TALL, DESCENDING = re.compile(r"[^acegmnopqrsuvwxyz.,:;-]"), re.compile(r"[gjpqy()\[\]]")
 
 
@@ -39,11 +39,6 @@ class Line(NamedTuple):
     words: list[str]
     boxes: list[Sequence[float]]  # tight around the ink, with sides parallel to the picture's
     angle: float | None = None  # degrees clockwise, where the file says
-
-
-def check_word_count(count: int) -> None:
-    if count > MAX_WORDS:
-        raise InputError(f"it has {count:,} words, and the limit is {MAX_WORDS:,} a page")
 
 
 def to_coordinates(values: Any, *shape: int) -> Array:

@@ -27,6 +27,10 @@ class Layout:
         """Each word's place in reading order."""
         return np.argsort(self.order)
 
+    def phrase_counts(self) -> Array:
+        """Of each line."""
+        return np.bincount(self.lines[np.unique(self.phrases, return_index=True)[1]])
+
 
 def points_around(xs: Array, ys: Array, near_xs: Array, near_ys: Array) -> Array:
     """[12, near points] indices of the points left and right of each, at about its height. Some are far off, or -1.

@@ -30,7 +30,7 @@ def with_labels_closed_up(page: Page) -> Page:
     layout, unit, boxes, middles = page_to_layout(page), page.text_height, page.boxes.copy(), centres(page.boxes)
     is_lone = [bool(SQUARE.fullmatch(word)) for word in page.words]
     is_figure = np.array([not SQUARE.search(word) and any(map(str.isdigit, word)) for word in page.words])
-    in_row = np.bincount(layout.lines[np.unique(layout.phrases, return_index=True)[1]])[layout.lines] > 1
+    in_row = layout.phrase_counts()[layout.lines] > 1
     x0, y0, x1, y1 = page.rules.T
     for first, second in pairwise(layout.order.tolist()):
         if not (is_lone[first] and is_lone[second] and layout.lines[first] == layout.lines[second]):

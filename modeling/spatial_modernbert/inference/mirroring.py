@@ -33,7 +33,7 @@ def label_side(page: Page) -> int:
 def script_sections(page: Page, layout: Layout) -> list[Array]:
     """The words, cut at blank lines where the script changes. Two rows or an upright rule are never cut apart."""
     hulls, (x0, y0, x1, y1) = group_hulls(page.boxes, layout.lines), page.rules.T
-    is_row = np.bincount(layout.lines[np.unique(layout.phrases, return_index=True)[1]]) > 1
+    is_row = layout.phrase_counts() > 1
     sections: list[tuple[bool, list[int]]] = []
     band: list[int] = []
     for line, words in groupby(layout.order.tolist(), layout.lines.__getitem__):
@@ -76,7 +76,7 @@ def rigid_runs(page: Page, layout: Layout) -> Array:
     for place, pair in enumerate(pairwise(words)):
         is_bracketed = (pair[0] == "(" and classes[place + 1] in "DG") or (pair[1] == ")" and classes[place] in "DG")
         apart[place] &= not (is_bracketed and layout.lines[order[place]] == layout.lines[order[place + 1]])
-    return np.append(0, np.cumsum(apart))[np.argsort(order)]
+    return np.append(0, np.cumsum(apart))[layout.ranks]
 
 
 def as_left_to_right(page: Page) -> Page:

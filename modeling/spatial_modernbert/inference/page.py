@@ -13,6 +13,7 @@ Array = NDArray[Any]
 
 MAX_WORDS = 12_000  # a page; a report page has about 450, and a dense price list 3,000
 MAX_CHARACTERS = 25 * MAX_WORDS
+ASCENT = 0.8  # share of a word's box above the baseline; the box is one font size high
 FINENESS = 2**28  # steps in a text height
 
 ITALIC, SHADED, TURN = range(3)  # columns of `Page.looks`. The last is a word's place in the order of drawing
@@ -20,6 +21,16 @@ ITALIC, SHADED, TURN = range(3)  # columns of `Page.looks`. The last is a word's
 
 class InputError(ValueError):
     """An input that cannot be read. The message is one line and names the cause."""
+
+
+def check_word_count(count: int) -> None:
+    if count > MAX_WORDS:
+        raise InputError(f"it has {count:,} words, and the limit is {MAX_WORDS:,} a page")
+
+
+def check_character_count(count: int) -> None:
+    if count > MAX_CHARACTERS:
+        raise InputError(f"it has {count:,} characters, and the limit is {MAX_CHARACTERS:,} a page")
 
 
 @dataclass(frozen=True)
@@ -155,3 +166,21 @@ def group_hulls(boxes: Array, groups: Array) -> Array:
 
 def centres(boxes: Array) -> Array:
     return (boxes[:, :2] + boxes[:, 2:]) / 2
+
+
+def with_corners_in_order(boxes: Array) -> Array:
+    return np.hstack([np.minimum(boxes[:, :2], boxes[:, 2:]), np.maximum(boxes[:, :2], boxes[:, 2:])])
+
+
+def within(points: Array, area: Array) -> Array:
+    return np.all((area[:2] <= points) & (points <= area[2:]), axis=1)
+
+
+def shared_areas(boxes: Array, others: Array) -> Array:
+    """[boxes, others]"""
+    sides = np.minimum(boxes[:, None, 2:], others[:, 2:]) - np.maximum(boxes[:, None, :2], others[:, :2])
+    return sides.clip(0).prod(-1)
+
+
+def areas_of(boxes: Array) -> Array:
+    return (boxes[:, 2:] - boxes[:, :2]).prod(1)

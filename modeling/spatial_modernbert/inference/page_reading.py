@@ -57,7 +57,7 @@ class Reading:
         self.word_ids = np.append(self.layout.order, -1)[self.inputs["word_ids"]]  # of each token
         # `owners` is the word of each position of the output, and `places` the position that answers for each word.
         if self.config.positions == "words":
-            self.owners, self.places = self.layout.order[~skipped], stand_ins(skipped)[np.argsort(self.layout.order)]
+            self.owners, self.places = self.layout.order[~skipped], stand_ins(skipped)[self.layout.ranks]
         else:
             self.owners, self.places = self.word_ids, self.at_first_tokens(np.arange(len(self.word_ids)))
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from .leaders import LEADER
-from .page import MAX_CHARACTERS, Array, InputError
+from .page import Array, check_character_count, with_corners_in_order
 from .pdf_seen_order import as_seen
 from .pdf_styles import finite
 from .pdf_tracking import find_tracked
@@ -61,8 +61,7 @@ def is_among(codes: Array, characters: str) -> Array:
 
 def read_codes(text_page: Any) -> Array:
     count = max(raw.FPDFText_CountChars(text_page), 0)
-    if count > MAX_CHARACTERS:
-        raise InputError(f"it has {count:,} characters, and the limit is {MAX_CHARACTERS:,} a page")
+    check_character_count(count)
     units = np.zeros(count + 1, np.uint16)
     # The whole text leaves out control characters and those beyond 16 bits. Where it has none, its indices hold.
     if raw.FPDFText_GetText(text_page, 0, count, units.ctypes.data_as(ctypes.POINTER(ctypes.c_ushort))) == count + 1:
@@ -78,7 +77,7 @@ def read_characters(text_page: Any) -> Characters:
     indices = np.flatnonzero(~IS_BLANK.take(codes, mode="clip"))
     corners = finite(written(raw.FPDFText_GetLooseCharBox, text_page, indices))
     corners[:, 1::2] *= -1
-    boxes = np.hstack([np.minimum(corners[:, :2], corners[:, 2:]), np.maximum(corners[:, :2], corners[:, 2:])])
+    boxes = with_corners_in_order(corners)
     spaces = np.where(indices - np.append(-1, indices)[:-1] > 1, DRAWN_SPACE, NO_SPACE)
     spaced = np.flatnonzero(spaces)
     spaces[spaced[returned(raw.FPDFText_IsGenerated, text_page, indices[spaced] - 1) == 1]] = INVENTED_SPACE

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .page import Array, Page, centres
+from .page import Array, Page, areas_of, centres, shared_areas
 from .pdf_styles import Styles
 from .rules import BLOCK
 
@@ -107,9 +107,8 @@ def find_hidden_copies(page: Page, hidden: Array, printed: Array) -> Array:
         return hidden[:0]
     own, copies, agreeing = page.boxes[printed], [], 0
     for block in np.split(hidden, range(BLOCK, len(hidden), BLOCK)):
-        boxes = page.boxes[block, None]
-        shared = (np.minimum(boxes[..., 2:], own[:, 2:]) - np.maximum(boxes[..., :2], own[:, :2])).clip(0).prod(-1)
-        lying = shared.sum(1) > 0.3 * (boxes[:, 0, 2:] - boxes[:, 0, :2]).prod(1)
+        shared = shared_areas(page.boxes[block], own)
+        lying = shared.sum(1) > 0.3 * areas_of(page.boxes[block])
         pairs = zip(block[lying], printed[shared.argmax(1)[lying]], strict=True)
         agreeing += sum(page.words[copy] == page.words[word] for copy, word in pairs)
         copies += block[lying].tolist()

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .ocr_loading import MAX_PIXELS, MOST_READ_PIXELS, NO_TEXT_LAYER, IllegibleError, check_pixels, load_ocr
-from .page import Array, InputError, Page, centres, hull, joined
+from .page import Array, InputError, Page, areas_of, centres, hull, joined
 from .pdf_shapes import Shapes
 from .pdfium_api import pdfium, raw, returned
 from .picture_screening import SCREENING_SCALE, holds_print, pictures_to_regions
@@ -148,7 +148,7 @@ def find_print(pdf_page: Any, page: Page, sprawling: Array, shapes: Shapes) -> t
     """The pictures and lettering that show print, and why some of them cannot be drawn."""
     size = np.array([page.width, page.height])
     whole = np.append([0, 0], size)
-    covered = (shapes.pictures[:, 2:] - shapes.pictures[:, :2]).prod(1).sum() / size.prod()
+    covered = areas_of(shapes.pictures).sum() / size.prod()
     body = np.append(MARGIN * size, (1 - MARGIN) * size)
     drawn = covered > (LARGEST_LETTERHEAD if page.words else LARGEST_LOGO) or len(shapes.curves) > MOST_LOGO_CURVES
     if not words_within(page, body) and (covered > 2 / 3 or (drawn and len(page.words) < 40)):

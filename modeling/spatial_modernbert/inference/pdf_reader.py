@@ -14,7 +14,7 @@ import numpy as np
 
 from .leaders import without_leaders
 from .looks import with_shading
-from .page import MAX_WORDS, TURN, InputError, Page, centres, joined, turned_boxes
+from .page import TURN, InputError, Page, centres, check_word_count, joined, turned_boxes
 from .pdf_pictures import LONGEST_STAMP, find_pictures, point_length, with_pictures_read
 from .pdf_shapes import Shapes, read_shapes
 from .pdf_turning import set_frame, turned_in_place
@@ -181,8 +181,7 @@ def read_page(page: Any) -> tuple[Page, Shapes]:
         raise InputError("most of its text is slanted. Straighten the page first")
     result = with_blocks_read_upright(result, lambda more: placed(words_at_rotation(page, upright_quarters, more)))
     result = with_spelling_as_read(result)
-    if len(result.words) > MAX_WORDS:
-        raise InputError(f"it has {len(result.words):,} words, and the limit is {MAX_WORDS:,} a page")
+    check_word_count(len(result.words))
     pictures, curves = (
         turned_boxes(np.clip(boxes - origin, 0, np.tile(size, 2)), size[0], size[1], shown_quarters)
         for boxes in (shapes.pictures, shapes.curves)

@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 
 from .looks import to_looks
-from .page import MAX_WORDS, Array, Page, centres, well_formed
+from .page import ASCENT, MAX_WORDS, Array, Page, centres, well_formed
 from .pdf_characters import LINE_END_HYPHENS, Characters, codes_to_text, find_word_starts, read_characters
 from .pdf_overlays import find_overlays
 from .pdf_overprints import find_overprints
 from .pdf_styles import Styles, read_origins, read_styles
 
-ASCENT = 0.8  # share of a word's box above the baseline; the box is one font size high
 SPELLINGS = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}  # ligatures
 SPELLINGS |= dict.fromkeys(range(0x20), "\ufffd") | dict.fromkeys(map(ord, LINE_END_HYPHENS + "\xad"), "-")
 MISSPELT = re.compile(f"[{''.join(map(chr, SPELLINGS))}]")

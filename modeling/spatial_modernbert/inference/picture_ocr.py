@@ -10,7 +10,7 @@ import numpy as np
 from .leaders import without_leaders
 from .ocr_engine import LEAST_CORE_CHANCE, cv2, find_cores, resized
 from .ocr_loading import IllegibleError
-from .page import MAX_WORDS, Array, InputError, Page, centres, joined
+from .page import MAX_WORDS, Array, InputError, Page, areas_of, centres, joined, shared_areas, within
 from .picture_lines import Line, cores_to_lines, find_ink, longest_stems, split_stack
 from .picture_perspective import find_flattening, moved
 from .picture_phrases import find_dashed_rules, find_strays, lines_to_phrases
@@ -129,12 +129,6 @@ def read_straight(grey: Array, size: float) -> Page:
     return without_leaders(joined([replace(page, rules=rules), *others]))
 
 
-def covered_shares(boxes: Array, others: Array) -> Array:
-    """The share of each box that lies under the others."""
-    sides = np.minimum(boxes[:, None, 2:], others[:, 2:]) - np.maximum(boxes[:, None, :2], others[:, :2])
-    return sides.clip(0).prod(-1).sum(1) / (boxes[:, 2:] - boxes[:, :2]).prod(1)
-
-
 def with_picture_read(page: Page, grey: Array, region: Array) -> Page:
     """The page, and the words of the picture that fills `region` of it. Its own words win where both have one."""
     if not (reading := read_picture_words(grey)):
@@ -143,7 +137,8 @@ def with_picture_read(page: Page, grey: Array, region: Array) -> Page:
     units = (region[2:] - region[:2]) / grey.shape[::-1]
     to_page = np.array([[units[0], 0, region[0]], [0, units[1], region[1]], [0, 0, 1]])
     placing = Placing(to_page @ placing.shown, to_page @ placing.level)
-    found = found.select(np.flatnonzero(covered_shares(moved_boxes(found.boxes, placing.shown), page.boxes) < 0.4))
+    boxes = moved_boxes(found.boxes, placing.shown)
+    found = found.select(np.flatnonzero(shared_areas(boxes, page.boxes).sum(1) / areas_of(boxes) < 0.4))
     if not found.words:
         return page
     angles = (found.angles + 90 * quarters) % 360
@@ -154,7 +149,7 @@ def with_picture_read(page: Page, grey: Array, region: Array) -> Page:
     shown = replace(shown, boxes=shown.boxes.clip(0, [page.width, page.height] * 2))
     # Words typed onto a skewed scan were placed by eye, so they move with it.
     own, middles = page.level or page, centres(page.boxes)
-    inside = ((region[:2] <= middles) & (middles <= region[2:])).all(1, keepdims=True)
+    inside = within(middles, region)[:, None]
     shifts = moved(middles, placing.level @ np.linalg.inv(placing.shown)) - middles
     own = replace(own, boxes=own.boxes + np.tile(shifts * inside, 2))
     source = "ocr" if page.text_source == "ocr" or not page.words else "pdf+ocr"

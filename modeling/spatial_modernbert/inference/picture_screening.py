@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy import ndimage
 
-from .page import Array
+from .page import Array, areas_of
 
 SCREENING_SCALE = 1.5  # pixels a point, at which 6-point print is 6 pixels high
 GRID = 200  # cells along each side of the page
@@ -15,7 +15,7 @@ FEWEST_WORDS, FEWEST_ROWS, MOST_CHART_WORDS = 8, 3, 200
 
 def pictures_to_regions(pictures: Array, size: Array) -> Array:
     """The hulls of large pictures, where those that touch count as one, as a scan can come in strips or tiles."""
-    if (pictures[:, 2:] - pictures[:, :2]).prod(1).sum() < SMALLEST_PICTURE * size.prod():
+    if areas_of(pictures).sum() < SMALLEST_PICTURE * size.prod():
         return np.zeros((0, 4))
     covered, cell = np.zeros((GRID, GRID), bool), np.tile(size, 2) / GRID
     for x0, y0, x1, y1 in (pictures / cell).tolist():

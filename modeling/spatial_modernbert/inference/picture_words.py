@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from .ocr_engine import Reading, read_strips
-from .page import Array, Page
+from .page import ASCENT, Array, Page
 from .picture_phrases import CAPITAL_HEIGHT, Phrase
 from .picture_pose import cut_strip, weighted_quantile
 from .picture_separators import with_separators_settled
@@ -19,7 +19,6 @@ from .picture_separators import with_separators_settled
 # In font sizes.
 ABOVE, BELOW, BESIDE = 0.92, 0.27, 0.3  # the strip that is read, from the baseline and the ink
 SECOND_MARGIN = 0.15
-ASCENT = 0.8  # of a box above the baseline, as in pdf_words.py, which cannot be imported without PDFium
 SIDE_BEARING = 0.04
 SMALL_LETTER_HEIGHT = 0.5
 SIZE_TOLERANCE = 0.13  # sizes are measured to a pixel or two; within this share they are the page's usual one

@@ -9,7 +9,7 @@ import numpy as np
 
 from .layout import page_to_layout
 from .mirroring import label_side
-from .page import Array, Page, centres, group_hulls, hull, turned_boxes
+from .page import Array, Page, centres, group_hulls, hull, turned_boxes, within
 
 FEWEST_ROWS = 3  # lines of two phrases or more
 MOST_HEADER_LEVELS = 3  # of sideways column headers, which look like a table's columns from the side
@@ -25,10 +25,6 @@ class Block:
     quarters: int  # its direction, clockwise
     words: Array
     rules: Array  # both are indices into the page's
-
-
-def within(points: Array, area: Array) -> Array:
-    return np.all((area[:2] <= points) & (points <= area[2:]), axis=1)
 
 
 def clusters(page: Page, words: Array, others: Array) -> Iterator[Array]:
@@ -78,7 +74,7 @@ def cluster_to_block(page: Page, words: Array, quarters: int) -> Block | None:
     if np.ptp(centres(page.boxes[words])[:, 1]) < (page.boxes[words, 3] - page.boxes[words, 1]).min() / 4:
         return None  # one line, as in a margin
     layout = page_to_layout(page.select(words))
-    counts = np.bincount(layout.lines[np.unique(layout.phrases, return_index=True)[1]])
+    counts = layout.phrase_counts()
     rows = group_hulls(page.boxes[words], layout.lines)[counts > 1]
     if len(rows) < FEWEST_ROWS:
         return None

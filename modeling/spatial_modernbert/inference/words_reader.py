@@ -9,10 +9,18 @@ from typing import Any
 
 import numpy as np
 
-from .given_geometry import LARGEST_COORDINATE, as_displayed, check_word_count
+from .given_geometry import LARGEST_COORDINATE, as_displayed
 from .given_pages import PageReader, expecting
 from .leaders import without_leaders
-from .page import MAX_CHARACTERS, Array, InputError, Page, well_formed
+from .page import (
+    Array,
+    InputError,
+    Page,
+    check_character_count,
+    check_word_count,
+    well_formed,
+    with_corners_in_order,
+)
 from .text_files import keyword, whole_values
 
 UPWARDS = 270
@@ -46,7 +54,7 @@ def checked_boxes(boxes: Any, count: int) -> Array:
         raise InputError(
             "most boxes end before they start. They must be [x0, y0, x1, y1] from the top left, not a corner and a size"
         )
-    return np.hstack([np.minimum(array[:, :2], array[:, 2:]), np.maximum(array[:, :2], array[:, 2:])])
+    return with_corners_in_order(array)
 
 
 def guess_angles(words: list[str], boxes: Array) -> Array:
@@ -82,8 +90,7 @@ def words_to_page(
     for index, word in enumerate(words):
         if not isinstance(word, str):
             raise InputError(f"word {index} is not text: {word!r:.40}")
-    if (characters := sum(map(len, words))) > MAX_CHARACTERS:
-        raise InputError(f"it has {characters:,} characters, and the limit is {MAX_CHARACTERS:,} a page")
+    check_character_count(sum(map(len, words)))
     texts = list(map(well_formed, words))
     array = checked_boxes(boxes, len(texts))
     sides = zip(("width", "height"), (width, height), array[:, 2:].max(0, initial=least_size), strict=True)

@@ -11,7 +11,7 @@ from numpy.random import Generator
 
 from ..inference.embeddings import BOX_SCALE
 from ..inference.layout import page_to_layout
-from ..inference.page import TURN, Array, Page, centres, group_hulls, hull
+from ..inference.page import TURN, Array, Page, centres, group_hulls, hull, with_corners_in_order
 from ..inference.processing_spatial_modernbert import Encoding
 from .annotated import AnnotatedPage, Record
 from .ocr_noise import add_ocr_noise
@@ -137,7 +137,7 @@ def drawn_in_another_order(page: Page, rng: Generator) -> Page:
     layout, looks, way = page_to_layout(page), page.looks.copy(), rng.random()
     hulls = group_hulls(page.boxes, layout.phrases)
     places = np.zeros(len(hulls)) if way < 0.75 else hulls[:, 0].round() if way < 0.85 else rng.random(len(hulls))
-    looks[:, TURN] = np.argsort(np.lexsort((np.argsort(layout.order), places[layout.phrases])))
+    looks[:, TURN] = np.argsort(np.lexsort((layout.ranks, places[layout.phrases])))
     return replace(page, looks=looks)
 
 
@@ -154,10 +154,6 @@ def substitute_numbers(page: Page, rng: Generator) -> Page:
         return re.sub(r"\d+", (lambda year: str(int(year[0]) + shift)) if YEAR.fullmatch(word) else digits, word)
 
     return replace(page, words=[word if word.isalpha() else substitute(word) for word in page.words])
-
-
-def with_corners_in_order(boxes: Array) -> Array:
-    return np.hstack([np.minimum(boxes[:, :2], boxes[:, 2:]), np.maximum(boxes[:, :2], boxes[:, 2:])])
 
 
 def add_box_noise(page: Page, deviation: float, rng: Generator) -> Page:

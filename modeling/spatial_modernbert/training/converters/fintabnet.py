@@ -14,7 +14,7 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from ...inference.layout import page_to_layout
-from ...inference.page import Array, InputError, Page, hull, turned_boxes
+from ...inference.page import Array, InputError, Page, areas_of, hull, shared_areas, turned_boxes
 from ...inference.pdf_reader import crop, open_pdf
 from ...inference.pdfium_api import LOCK
 from ...inference.words_reader import checked_boxes
@@ -45,9 +45,8 @@ def read_pdf(path: Path, boxes: Array) -> tuple[Page, Array]:
 def with_words(cells: list[Record], page: Page) -> Record:
     """A word belongs to the cell that covers most of it. The text is as printed: the set's joins lines unspaced."""
     outlines = np.array([cell["bbox"] or [0, 0, 0, 0] for cell in cells])
-    sides = np.minimum(page.boxes[:, None, 2:], outlines[:, 2:]) - np.maximum(page.boxes[:, None, :2], outlines[:, :2])
-    overlaps, areas = sides.clip(0).prod(-1), (page.boxes[:, 2:] - page.boxes[:, :2]).prod(-1)
-    owners = np.where(overlaps.max(1) > 0.3 * areas, overlaps.argmax(1), -1)
+    overlaps = shared_areas(page.boxes, outlines)
+    owners = np.where(overlaps.max(1) > 0.3 * areas_of(page.boxes), overlaps.argmax(1), -1)
     found = [words_to_span(page, np.flatnonzero(owners == index).tolist()) for index in range(len(cells))]
     listed, printed = ([letters_and_digits(span["text"]) for span in spans] for spans in (cells, found))
     agreement = np.average(list(map(fuzz.ratio, listed, printed)), weights=[len(text) + 1 for text in listed])

@@ -7,7 +7,7 @@ from io import BytesIO
 
 from reportlab.pdfgen.canvas import Canvas as PdfCanvas
 
-from ...inference.pdf_words import ASCENT
+from ...inference.page import ASCENT
 from .canvas import SLANT, Canvas
 
 
