@@ -20,6 +20,7 @@ from spatial_modernbert.inference.cell_decoding import with_trees
 from spatial_modernbert.inference.grid import FoundCell
 from spatial_modernbert.inference.network import HeadsScorer
 from spatial_modernbert.inference.page import Page
+from spatial_modernbert.inference.targets import extent_of
 from spatial_modernbert.inference.torch_network import TorchNetwork
 from spatial_modernbert.inference.words_reader import words_to_page
 from spatial_modernbert.training.annotated import Record
@@ -92,9 +93,7 @@ class TextOnly:
     @torch.inference_mode()
     def label_table(self, table: Record) -> Record:
         page, cells = cells_to_page(table["cells"])
-        rows, cols = (
-            [range(cell[axis], cell[axis] + cell[f"{axis}_span"]) for cell in cells] for axis in ("row", "col")
-        )
+        rows, cols = ([extent_of(cell, axis) for cell in cells] for axis in ("row", "col"))
         found = [FoundCell(cell["words"], row, col, 1) for cell, row, col in zip(cells, rows, cols, strict=True)]
         encoding = without_boxes(self.processor.encode(page))
         with torch.autocast(self.model.device.type, torch.bfloat16):

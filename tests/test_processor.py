@@ -117,4 +117,5 @@ def test_bad_annotations_are_refused(processor, options, message):
 
 
 def test_lanes_that_nothing_shows_are_closed_up():
-    assert close_up_lanes([(0, 1), (2, 3), (2, 6), (4, 6), (9, 12)]) == [(0, 1), (1, 2), (1, 3), (2, 3), (3, 4)]
+    extents = [range(0, 1), range(2, 3), range(2, 6), range(4, 6), range(9, 12)]
+    assert close_up_lanes(extents) == [range(0, 1), range(1, 2), range(1, 3), range(2, 3), range(3, 4)]

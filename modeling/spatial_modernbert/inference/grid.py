@@ -10,7 +10,7 @@ from operator import attrgetter
 import numpy as np
 
 from .page import Array
-from .targets import edges_to_lanes
+from .targets import close_up_lanes
 
 FAINTEST = 0.001  # the least chance that is kept of an answer that was not chosen
 
@@ -54,11 +54,6 @@ def free_extent(cell: FoundCell, taken: dict[tuple[int, int], int]) -> FoundCell
     return replace(cell, rows=best[0], cols=best[1]) if best[0] else None
 
 
-def closed_up(extents: list[range]) -> list[range]:
-    lanes = edges_to_lanes({extent.start for extent in extents}, {extent.stop for extent in extents})
-    return [range(lanes[extent.start], lanes[extent.stop]) for extent in extents]
-
-
 def without_overlaps(cells: FoundTable) -> FoundTable:
     """A spanning cell gives way to smaller ones, and a cell with no room joins the one there: no word is lost."""
     settled: FoundTable = []
@@ -83,7 +78,7 @@ def settle_cells(found: Iterable[FoundCell]) -> FoundTable:
     if len(set(places)) < len(places):
         cells = without_overlaps(cells)
     cells.sort(key=attrgetter("rows.start", "cols.start"))
-    rows, cols = closed_up([cell.rows for cell in cells]), closed_up([cell.cols for cell in cells])
+    rows, cols = close_up_lanes([cell.rows for cell in cells]), close_up_lanes([cell.cols for cell in cells])
     return [FoundCell(cell.words, row, col, cell.confidence) for cell, row, col in zip(cells, rows, cols, strict=True)]
 
 

@@ -52,24 +52,24 @@ def segments_to_tags(segments: Mapping[int, tuple[Hashable, int]], layout: Layou
     return tags
 
 
-def edges_to_lanes(starts: set[int], ends: set[int]) -> dict[int, int]:
-    """For the edges of extents along one axis, their numbers among the fewest lanes that keep who overlaps whom.
+def extent_of(cell: Annotation, axis: str) -> range:
+    """Its rows for the axis "row", and its columns for "col"."""
+    return range(cell[axis], cell[axis] + cell.get(f"{axis}_span", 1))
+
+
+def close_up_lanes(extents: Sequence[range]) -> list[range]:
+    """Renumber extents along one axis, among the fewest lanes that keep who overlaps whom.
 
     A spacer column, or a row that only spanning cells reach, cannot be seen on the page and so cannot be learnt.
     """
+    starts, ends = {extent.start for extent in extents}, {extent.stop for extent in extents}
     lanes, count, opened = {}, 0, False
     for edge in sorted(starts | ends):
         if opened and edge in ends:
             count, opened = count + 1, False
         lanes[edge] = count
         opened |= edge in starts
-    return lanes
-
-
-def close_up_lanes(extents: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Renumber (start, end) extents as `edges_to_lanes` says."""
-    lanes = edges_to_lanes({start for start, _ in extents}, {end for _, end in extents})
-    return [(lanes[start], lanes[end]) for start, end in extents]
+    return [range(lanes[extent.start], lanes[extent.stop]) for extent in extents]
 
 
 def checked_words(span: Annotation, count: int, key: str = "words") -> list[int]:
@@ -95,16 +95,16 @@ def tables_to_targets(tables: Sequence[Annotation], layout: Layout) -> dict[str,
     for number, table in enumerate(tables):
         placed = {index: cell for index, cell in enumerate(table["cells"]) if checked_words(cell, count)}
         cells = list(placed.values())
-        rows, cols = (
-            close_up_lanes([(c[axis], c[axis] + c.get(f"{axis}_span", 1)) for c in cells]) for axis in ("row", "col")
-        )
+        rows, cols = (close_up_lanes([extent_of(cell, axis) for cell in cells]) for axis in ("row", "col"))
         has_kinds = any(cell.get("kind") for cell in cells)
-        header_end = count_header_rows((cell.get("kind"), *row) for cell, row in zip(cells, rows, strict=True))
+        header_end = count_header_rows(
+            (cell.get("kind"), row.start, row.stop) for cell, row in zip(cells, rows, strict=True)
+        )
         for index, cell, row, col in zip(placed, cells, rows, cols, strict=True):
-            grid[cell["words"]] = number, index, *row, *col
+            grid[cell["words"]] = number, index, row.start, row.stop, col.start, col.stop
             for word in cell["words"]:
-                in_columns[word] = (number, index), col[0] % COLUMN_CYCLE
-                in_rows[word] = (number, row[0]), int(row[0] < header_end) if has_kinds else IGNORE
+                in_columns[word] = (number, index), col.start % COLUMN_CYCLE
+                in_rows[word] = (number, row.start), int(row.start < header_end) if has_kinds else IGNORE
     return {
         "grid_labels": grid,
         "column_labels": segments_to_tags(in_columns, layout),

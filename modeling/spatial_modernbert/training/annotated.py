@@ -23,6 +23,10 @@ def letters(text: str) -> str:
     return "".join(filter(str.isalpha, text.casefold()))
 
 
+def table_words(table: Record) -> list[int]:
+    return [word for cell in table["cells"] for word in cell["words"]]
+
+
 def with_cells(table: Record, kept: Sequence[int]) -> Record:
     """Those of its cells, in that order. A cell whose parent or caption is gone has that key unlabelled."""
     places = {None: None} | {old: new for new, old in enumerate(kept)}

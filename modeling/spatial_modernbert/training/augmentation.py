@@ -13,7 +13,7 @@ from ..inference.embeddings import BOX_SCALE
 from ..inference.layout import page_to_layout
 from ..inference.page import TURN, Array, Page, centres, group_hulls, hull, with_corners_in_order
 from ..inference.processing_spatial_modernbert import Encoding
-from .annotated import AnnotatedPage, Record
+from .annotated import AnnotatedPage, Record, table_words
 from .ocr_noise import add_ocr_noise
 
 CROPPED_WORDS, FEWEST_ROWS = (120, 380), 5
@@ -115,7 +115,7 @@ def crop_at_table(annotated: AnnotatedPage, rng: Generator) -> AnnotatedPage:
     if not tables or annotated.key_values or annotated.line_items or len(page.words) <= count:
         return annotated
     ys, unit = centres(page.boxes)[:, 1], page.text_height
-    words = [[word for cell in table["cells"] for word in cell["words"]] for table in tables]
+    words = [table_words(table) for table in tables]
     top = ys[words[rng.integers(len(words))]].min() - unit * rng.uniform(2, 9)
     top = min([top, *(ys[own].min() - unit for own in words if ys[own].max() > top)])
     bottom = np.sort(ys[ys > top])[:count][-1] + unit / 2
@@ -209,7 +209,7 @@ def reorder_columns(annotated: AnnotatedPage, table: int, rng: Generator) -> Ann
     """Shuffle a table's columns with their rules. The stub stays first, and columns under one header stay together."""
     page, tables = annotated.page, list(annotated.tables or [])
     cells = tables[table]["cells"]
-    _, top, _, bottom = hull(page.boxes[[word for cell in cells for word in cell["words"]]])
+    _, top, _, bottom = hull(page.boxes[table_words(tables[table])])
     beside = (page.rules[:, 3] > top - page.text_height) & (page.rules[:, 1] < bottom + page.text_height)
     strips = list(pairwise(column_cuts(page, cells, page.rules[beside & (page.rules[:, 0] == page.rules[:, 2]), 0])))[
         1:

@@ -4,38 +4,32 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 from accelerate import PartialState
 from accelerate.utils import gather_object
 
+from ..inference.cell_decoding import tables_to_grid
+from ..inference.page import Array
 from ..inference.page_reading import Reader
-from ..inference.targets import close_up_lanes
+from ..inference.targets import OUTSIDE, ROW_START, TABLE, tables_to_targets
 from ..inference.torch_network import TorchNetwork
 from .annotated import AnnotatedPage
 from .shelf import Shelf
 
-Placed = tuple[list[int], tuple[int, int], tuple[int, int]]  # a cell's words, rows and columns
 
-
-def outline(cells: list[Placed]) -> frozenset[Any]:
-    words, rows, cols = zip(*cells, strict=True)
-    return frozenset(zip(map(frozenset, words), close_up_lanes(rows), close_up_lanes(cols), strict=True))
+def outlines(grid: Array) -> set[frozenset[tuple[int, ...]]]:
+    """For each table of `grid_labels`, its words with their rows and columns, however tables and cells are numbered."""
+    places = np.column_stack([np.arange(len(grid)), grid[:, ROW_START:]])
+    tables = {*grid[:, TABLE].tolist()} - {OUTSIDE}
+    return {frozenset(map(tuple, places[grid[:, TABLE] == table].tolist())) for table in tables}
 
 
 def is_hard(reader: Reader, annotated: AnnotatedPage) -> bool:
     if annotated.tables is None:
         return False
-    found = [
-        [(cell.words, (cell.rows.start, cell.rows.stop), (cell.cols.start, cell.cols.stop)) for cell in table]
-        for table in reader.read_page(annotated.page).tables()[0]
-    ]
-    true: list[list[Any]] = [
-        [
-            (cell["words"], *((cell[axis], cell[axis] + cell.get(f"{axis}_span", 1)) for axis in ("row", "col")))
-            for cell in table["cells"]
-        ]
-        for table in annotated.tables
-    ]
-    return {*map(outline, found)} != {*map(outline, true)}
+    reading = reader.read_page(annotated.page)
+    found = tables_to_grid(reading.tables()[0], len(annotated.page.words))
+    return outlines(found) != outlines(tables_to_targets(annotated.tables, reading.layout)["grid_labels"])
 
 
 def with_hard_pages_repeated(model: Any, processor: Any, pages: Shelf, times: int) -> Shelf:

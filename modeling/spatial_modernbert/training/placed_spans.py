@@ -6,14 +6,15 @@ from collections.abc import Iterable, Mapping
 from itertools import product
 
 from ..inference.page import InputError, Page
-from .annotated import AnnotatedPage, Record, with_cells
+from ..inference.targets import extent_of
+from .annotated import AnnotatedPage, Record, table_words, with_cells
 from .annotation_checks import page_of
 from .corrected_pairs import is_derived
 from .value_search import find_text
 
 
 def places(cell: Record) -> set[tuple[int, ...]]:
-    return {*product(*(range(cell[axis], cell[axis] + cell.get(f"{axis}_span", 1)) for axis in ("row", "col")))}
+    return {*product(extent_of(cell, "row"), extent_of(cell, "col"))}
 
 
 def with_merged_cells(part: Record, merged: list[Record], table: Record) -> Record:
@@ -36,7 +37,7 @@ def title_words(table: Record, part: Record, page: Page) -> Record:
         return {}
     if not table["title"]:
         return {"title_words": []}
-    inside = {word for cell in part["cells"] for word in cell["words"]}
+    inside = set(table_words(part))
     top = page.boxes[[*inside], 1].min()
     found = [words for words in find_text(page, str(table["title"])) if inside.isdisjoint(words)]
 

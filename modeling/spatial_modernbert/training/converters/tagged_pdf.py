@@ -15,7 +15,7 @@ from ...inference.layout import page_to_layout
 from ...inference.page import Array, InputError, Page, hull
 from ...inference.pdf_reader import PdfPages, load_page, open_pdf
 from ...inference.pdfium_api import LOCK, pdfium
-from ..annotated import Record
+from ..annotated import Record, table_words
 from ..printing.cell_joins import DoubtError
 from ..printing.printed_pages import page_to_tables
 from ..printing.prints import PageQuota
@@ -48,7 +48,7 @@ def tags_to_tables(tags: PageTags, numbers: dict[int, int], marks: Array, shown:
     check_plain_text(layout.order[(marks[layout.order] == 0) & (page.angles[layout.order] == 0)], page, layout)
     records = page_to_tables(page, marks, tables)
     for record in records:
-        own_words = [word for cell in record["cells"] for word in cell["words"]]
+        own_words = table_words(record)
         record["bbox"] = hull(shown.boxes[own_words]).round(2).tolist()
     return records
 

@@ -51,13 +51,13 @@ class Grid:
     def of(cls, cells: Iterable[GridCell], *, financial: bool = False) -> Grid:
         """Leaves out empty cells, and then the rows and columns that nothing shows."""
         kept = sorted((cell for cell in cells if cell.text.strip()), key=lambda cell: (cell.row, cell.col))
-        rows = close_up_lanes([(cell.row, cell.rows.stop) for cell in kept])
-        cols = close_up_lanes([(cell.col, cell.cols.stop) for cell in kept])
+        rows = close_up_lanes([cell.rows for cell in kept])
+        cols = close_up_lanes([cell.cols for cell in kept])
         placed = [
             cell
-            if (row, row_end, col, col_end) == (cell.row, cell.rows.stop, cell.col, cell.cols.stop)
-            else replace(cell, row=row, col=col, row_span=row_end - row, col_span=col_end - col)
-            for cell, (row, row_end), (col, col_end) in zip(kept, rows, cols, strict=True)
+            if (row, col) == (cell.rows, cell.cols)
+            else replace(cell, row=row.start, col=col.start, row_span=len(row), col_span=len(col))
+            for cell, row, col in zip(kept, rows, cols, strict=True)
         ]
         return cls(placed, financial)
 

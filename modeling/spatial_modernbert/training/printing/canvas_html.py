@@ -11,6 +11,7 @@ import numpy as np
 
 from ...inference.layout import page_to_layout
 from ...inference.page import Array, Page, hull
+from ..annotated import table_words
 from ..generator.canvas import Canvas
 from .canvas_tables import table_to_html, words_to_html
 from .looks import PAPERS, random_font
@@ -130,7 +131,7 @@ def margin_note(canvas: Canvas, words: Sequence[int], first_mark: int) -> str:
 
 def canvas_to_html(canvas: Canvas, page: Page, first_mark: int, rng: Random) -> tuple[str, str]:
     """One sheet, and the CSS that it needs besides SHARED_CSS. Word i of `page` has the mark `first_mark + i`."""
-    in_tables = [[word for cell in table["cells"] for word in cell["words"]] for table in canvas.tables]
+    in_tables = [table_words(table) for table in canvas.tables]
     tables = np.array([hull(page.boxes[words]) for words in in_tables]).reshape(-1, 4)
     level, upward = np.flatnonzero(page.angles == 0), np.flatnonzero(page.angles).tolist()
     free = np.setdiff1d(level, [word for words in in_tables for word in words])

@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 
 from ...inference.page import Array, Page, hull
-from ..annotated import AnnotatedPage, Record
+from ..annotated import AnnotatedPage, Record, table_words
 from ..converters.samples import KeptPdf
 from ..generator.canvas import Canvas
 from .browser import Printer
@@ -43,7 +43,7 @@ def page_to_truth(sheets: Mapping[int, tuple[str, AnnotatedPage]], page: Page, m
     if sorted(zip(sources.tolist(), map(str.strip, page.words), strict=True)) != list(enumerate(source.page.words)):
         raise DoubtError("where a word is lost, split or off the sheet")
     truth = source.reindexed(page, sources)
-    words = [[word for cell in table["cells"] for word in cell["words"]] for table in truth.tables or ()]
+    words = [table_words(table) for table in truth.tables or ()]
     check_apart(page, words)
     tables = [
         table | {"bbox": hull(page.boxes[own]).round(2).tolist()}

@@ -30,9 +30,9 @@ def by_row(cells: Sequence[Cell]) -> list[list[Cell]]:
 
 
 def closed_up(cells: Sequence[Cell]) -> list[Cell]:
-    rows = close_up_lanes([(cell.rows.start, cell.rows.stop) for cell in cells])
-    cols = close_up_lanes([(cell.cols.start, cell.cols.stop) for cell in cells])
-    return [replace(cell, rows=range(*row), cols=range(*col)) for cell, row, col in zip(cells, rows, cols, strict=True)]
+    rows = close_up_lanes([cell.rows for cell in cells])
+    cols = close_up_lanes([cell.cols for cell in cells])
+    return [replace(cell, rows=row, cols=col) for cell, row, col in zip(cells, rows, cols, strict=True)]
 
 
 def with_signs_joined(cells: Sequence[Cell]) -> list[Cell]:
