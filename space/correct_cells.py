@@ -9,14 +9,12 @@ import numpy as np
 
 from spatial_modernbert.inference.document import Cell, Span, Table
 from spatial_modernbert.inference.headers import cols_of, rows_of
-from spatial_modernbert.inference.names import COLUMN_LABELS, FIELD_LABELS
+from spatial_modernbert.inference.names import FIELDS_ONLY
 from spatial_modernbert.inference.page import InputError, hull
 
 from .cell_parts import followed, signs_differ, with_part
 from .draft import Draft, is_on_page, set_text
 from .printed import Place, Printed, overlap
-
-FIELDS_ONLY = {*FIELD_LABELS} - {*COLUMN_LABELS}
 
 
 def as_part(cell: Cell) -> Span:

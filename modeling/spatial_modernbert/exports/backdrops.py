@@ -13,7 +13,6 @@ from ..inference.document import PageInfo
 from ..inference.page import InputError, Page
 from ..inference.pdf_reader import PdfPages, load_page
 from ..inference.pdfium_api import LOCK, pdfium
-from ..inference.picture_reader import decode, decoding, opened
 from ..inference.reading import Source, open_pages
 from ..inference.words_reader import GivenPages
 from .notes import without_controls
@@ -79,10 +78,7 @@ def draw_page(pages: Any, page: PageInfo, *, colour: bool) -> Image.Image:
             return picture.crop((0, 0, *size)) if is_rounded else picture.resize(size)
         except pdfium.PdfiumError as error:
             raise InputError(f"page {page.page} is damaged") from error
-    with decoding(), opened(pages.source) as image:
-        if image.format == "TIFF":
-            image.seek(pages.frames[index])
-        grey, own_size = decode(image)
+    grey, own_size = pages.decoded(pages.frames[index])
     check_same_page(page, own_size)
     return Image.fromarray(grey).resize(size)
 

@@ -15,7 +15,7 @@ from ..inference.headers import Outline
 from ..inference.page import InputError
 from ..inference.reading import Source
 from .backdrops import Word, font, open_backdrops, words_to_picture
-from .notes import failed_rules
+from .notes import failed_checks, failed_rules
 
 Colour = tuple[int, int, int]
 
@@ -126,12 +126,11 @@ def with_legend(picture: Image.Image, marks: list[Mark], notes: list[str]) -> Im
 
 def page_notes(document: Document) -> dict[int, dict[str, None]]:
     notes: dict[int, dict[str, None]] = defaultdict(dict)
-    for check in document.checks:
-        if not check["passed"]:
-            pages = [document.tables[table].cells[index].page for table, index in check.get("cells", ())]
-            pages += [document.fields[label].page for label in check.get("fields", ()) if label in document.fields]
-            for page in {*pages, *check.get("pages", ())}:
-                notes[page][f"failed: {check['rule']}"] = None
+    for check in failed_checks(document):
+        pages = [document.tables[table].cells[index].page for table, index in check.get("cells", ())]
+        pages += [document.fields[label].page for label in check.get("fields", ()) if label in document.fields]
+        for page in {*pages, *check.get("pages", ())}:
+            notes[page][f"failed: {check['rule']}"] = None
     for info in document.pages:
         if info.error:
             notes[info.page][f"not read: {info.error}"] = None

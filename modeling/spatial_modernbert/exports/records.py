@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..inference.document import Document, Span
-from ..inference.frame_columns import Value, is_blank, is_percent, pandas, values_to_series
+from ..inference.frame_columns import Value, is_blank, is_percent, is_typed, pandas, values_to_series
 from ..inference.unit_notes import sign_to_currency
 from .long_form import LONG_COLUMNS, document_to_long
 from .notes import check_place, error_notes, failed_checks, failed_rules
@@ -45,12 +45,12 @@ class Layout:
 
 
 def is_ambiguous(span: Span) -> bool:
-    return span.value is None and span.value_type in ("number", "date") and not is_blank(span)
+    return span.value is None and is_typed(span) and not is_blank(span)
 
 
 def span_to_value(span: Span) -> Value:
     """Its text where it has no sure value, and where a percentage would pass for an amount."""
-    if span.value_type in ("number", "date") and is_blank(span):
+    if is_typed(span) and is_blank(span):
         return None
     return span.text if span.value is None or (is_percent(span) and span.label == "discount") else span.value
 

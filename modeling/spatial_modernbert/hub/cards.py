@@ -120,9 +120,9 @@ def write_card(folder: Path, card: str, old: str | None) -> None:
     (folder / CARD).write_text(updated_card(old, card, folder), encoding="utf-8")
 
 
-def write_model_card(folder: Path, metric: str | None = None) -> None:
+def write_model_card(folder: Path) -> None:
     """A card that its owner has edited is kept, but for its section on the weights."""
-    write_card(folder, model_card(folder, metric), read_card(folder))
+    write_card(folder, model_card(folder), read_card(folder))
 
 
 def card_for_repo(card: str, repo: str) -> str:

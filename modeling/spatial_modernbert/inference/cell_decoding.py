@@ -9,6 +9,7 @@ import numpy as np
 
 from .cell_features import CAPTION, COLUMN_HEADER, CONTENT, KINDS, PageCells
 from .grid import FAINTEST, FoundCell, FoundTable, best_header_end, words_of
+from .network import softmax
 from .page import Array, Page
 from .targets import OUTSIDE
 from .unit_notes import is_bare_unit
@@ -93,9 +94,7 @@ def with_trees(tables: list[FoundTable], scorer: CellScorer, page: Page) -> list
     if not tables:
         return tables
     cells = PageCells(tables_to_grid(tables, len(page.words)), page)
-    logits = scorer.kind_logits(cells.ids, cells.groups(), cells.features())
-    odds = np.exp(logits - logits.max(1, keepdims=True))
-    chances = odds / odds.sum(1, keepdims=True)
+    chances = softmax(scorer.kind_logits(cells.ids, cells.groups(), cells.features()))
     may_be_units = ((cells.first > 0) & ~cells.alone).nonzero()[0].tolist()
     if units := [cell for cell in may_be_units if is_bare_unit(cells.texts[cell])]:
         chances[units] = np.eye(len(KINDS))[COLUMN_HEADER]

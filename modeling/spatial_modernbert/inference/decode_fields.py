@@ -16,11 +16,10 @@ from .field_targets import COLUMN_ROLE, ITEM_ROLE, KEY_ROLE, OTHER_ROLE, VALUE_R
 from .grid import FoundTable
 from .layout import Layout
 from .links import Links
-from .names import COLUMN_LABELS, FIELD_LABELS, LABELS
+from .names import COLUMN_LABELS, COLUMNS_ONLY, FIELDS_ONLY, LABELS
 from .page import Array, Page, group_hulls, hull
 from .targets import BEGIN, INSIDE, STEPS, split_tags
 
-FIELDS_ONLY, COLUMNS_ONLY = {*FIELD_LABELS} - {*COLUMN_LABELS}, {*COLUMN_LABELS} - {*FIELD_LABELS}
 ROW_SUMS = ("amount", "debit", "credit")
 LEAST_SPAN_CHANCE, LEAST_KEY_CHANCE = 0.4, 0.4
 FAINT = 0.05  # chance below which a label is not even a second guess

@@ -55,11 +55,9 @@ def page_to_features(page: Page, layout: Layout) -> dict[str, Array]:
     """`anchors`, `gaps`, `traits`, `looks` and `neighbours` (word indices, -1 for none), with a row for each word."""
     count = len(page.words)
     if not count:
-        sizes = {"anchors": len(ANCHORS), "gaps": N_GAPS, "traits": N_TRAITS, "neighbours": N_NEIGHBOURS}
-        return {
-            name: np.zeros((0, size), np.int64 if name == "neighbours" else np.float32)
-            for name, size in (sizes | {"looks": N_LOOKS}).items()
-        }
+        sizes = {"anchors": len(ANCHORS), "gaps": N_GAPS, "traits": N_TRAITS, "looks": N_LOOKS}
+        empty = {name: np.zeros((0, size), np.float32) for name, size in sizes.items()}
+        return empty | {"neighbours": np.zeros((0, N_NEIGHBOURS), np.int64)}
     order, rules = layout.order, page.measured(page.rules)
     boxes = page.places.T.take(order, 1).T  # which keeps each side's values together, as NumPy is quickest with
     lines, angles, runs = layout.lines[order], page.angles[order], layout.phrases[order]

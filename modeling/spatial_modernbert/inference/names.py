@@ -11,3 +11,4 @@ COLUMN_LABELS = """
     description item_code hsn quantity unit unit_price mrp discount tax_rate tax_amount amount date debit credit balance
 """.split()
 LABELS = list(dict.fromkeys(FIELD_LABELS + COLUMN_LABELS))
+FIELDS_ONLY, COLUMNS_ONLY = {*FIELD_LABELS} - {*COLUMN_LABELS}, {*COLUMN_LABELS} - {*FIELD_LABELS}

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
+
 from .page import Array
 
 Arrays = dict[str, Array]  # of one page, with no batch axis
@@ -40,3 +42,12 @@ class HeadsScorer:
 
     def pair_logits(self, pairs: Array, features: Array) -> Array:
         return self.network.run("parents", cells=self.cells, pairs=pairs, features=features)["parent_logits"]
+
+
+def sigmoid(logits: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
+def softmax(logits: Array) -> Array:
+    odds = np.exp(logits - logits.max(-1, keepdims=True))
+    return odds / odds.sum(-1, keepdims=True)

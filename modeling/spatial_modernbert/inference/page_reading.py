@@ -16,7 +16,7 @@ from .field_targets import SPAN_RELATIONS
 from .grid import FoundTable
 from .layout import Layout, page_to_layout
 from .links import DIRECTED, Links, vectors_to_links
-from .network import Arrays, Network
+from .network import Arrays, Network, sigmoid, softmax
 from .page import Array, Page
 from .skimming import skippable, stand_ins, without
 from .targets import RELATIONS, split_tags
@@ -32,15 +32,6 @@ def as_in_training(page: Page, config: Any) -> Page:
     if "looks" not in config.learnt_inputs:
         page = replace(page, looks=None)
     return page if "bold" in config.learnt_inputs else replace(page, bold=None)
-
-
-def sigmoid(logits: Array) -> Array:
-    return 0.5 + 0.5 * np.tanh(logits / 2)
-
-
-def softmax(logits: Array) -> Array:
-    odds = np.exp(logits - logits.max(-1, keepdims=True))
-    return odds / odds.sum(-1, keepdims=True)
 
 
 class Encoded(NamedTuple):

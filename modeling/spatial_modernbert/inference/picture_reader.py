@@ -113,13 +113,16 @@ class PicturePages(Sequence[Page]):
     def __len__(self) -> int:
         return len(self.frames)
 
+    def decoded(self, frame: int) -> tuple[Array, tuple[int, int]]:
+        with decoding(), opened(self.source) as image:
+            if image.format == "TIFF":
+                image.seek(frame)
+            return decode(image)
+
     def __getitem__(self, index: Any) -> Any:
         frame, size = self.frames[index], (0, 0)
         try:
-            with decoding(), opened(self.source) as image:
-                if image.format == "TIFF":
-                    image.seek(frame)
-                grey, size = decode(image)
+            grey, size = self.decoded(frame)
             return load_ocr(NO_TEXT_LAYER)(Page.blank(index + 1, *size, "ocr"), grey, np.array([0, 0, *size], float))
         except InputError as error:
             return Page.unreadable(index + 1, *size, str(error))

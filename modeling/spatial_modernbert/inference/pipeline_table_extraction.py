@@ -59,7 +59,7 @@ class TableExtractionPipeline(ReplacesWeights, Pipeline, Extractor):
                 yield self.run_single(source, options)
             except InputError as error:
                 warnings.warn(str(error), UnreadableInputWarning, stacklevel=2)
-                yield Document(source=source_name(source), pages=[], tables=[]).to_dict() | {"error": str(error)}
+                yield Document(source=source_name(source), pages=[], tables=[], error=str(error)).to_dict()
 
     @property
     def reader(self) -> Reader:

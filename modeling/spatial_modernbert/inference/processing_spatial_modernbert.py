@@ -50,11 +50,15 @@ def is_for_tokens(name: str, value: Array) -> bool:
     return value.ndim == 1 or name == "bbox"
 
 
+def count_words(encoding: Mapping[str, Any]) -> int:
+    return int(encoding["word_ids"].max(initial=-1)) + 1
+
+
 def as_encoding(item: Mapping[str, Any]) -> Encoding:
     """A dataset's item may hold lists or tensors, may be a batch of one page, and may have been padded."""
     arrays = {name: np.asarray(value, np.float32 if name in FLOAT_INPUTS else np.int64) for name, value in item.items()}
     arrays = {name: value[0] for name, value in arrays.items()} if arrays["input_ids"].ndim == 2 else arrays
-    tokens, words = int(arrays["attention_mask"].sum()), max(1, int(arrays["word_ids"].max(initial=-1)) + 1)
+    tokens, words = int(arrays["attention_mask"].sum()), max(1, count_words(arrays))
     return {
         name: value if name in OWN_LENGTH else value[: tokens if is_for_tokens(name, value) else words]
         for name, value in arrays.items()
@@ -194,7 +198,7 @@ class SpatialModernBertProcessor(FollowsConfig, ProcessorMixin):
         encodings = list(map(as_encoding, encodings))
         fills = PADDING | {"input_ids": self.tokenizer.pad_token_id}
         tokens = max(len(encoding["input_ids"]) for encoding in encodings)
-        words = max(1, *(int(encoding["word_ids"].max(initial=-1)) + 1 for encoding in encodings))
+        words = max(1, *map(count_words, encodings))
         tokens, words = (length + -length % pad_to_multiple_of for length in (tokens, words))
         batch: dict[str, Array] = {}
         for index, encoding in enumerate(encodings):

@@ -12,13 +12,15 @@ from .record_format import Malformed, Record, name_record
 from .span_texts import fill_from_words, finish_text, share_texts
 from .word_matching import match_words
 
-Place = frozenset[tuple[int, int]]  # the position of a page, and the index of a word on it
 PLACES = {"words": "place", "key_words": "key_place"}
 Partners = dict[int, Sequence[Sequence[int]]]  # for each page that has other words: the reference's words for each
 
 
 class Pair(NamedTuple):
-    """A span has `place` and `key_place`, which point into `pages`, only if its word indices can be trusted to."""
+    """A span has `place` and `key_place`, which point into `pages`, only if its word indices can be trusted to.
+
+    Each is a set of (the position of a page, the index of a word on it).
+    """
 
     ours: Record
     theirs: Record

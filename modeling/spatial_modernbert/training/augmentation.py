@@ -13,11 +13,11 @@ from ..inference.embeddings import BOX_SCALE
 from ..inference.layout import page_to_layout
 from ..inference.page import TURN, Array, Page, centres, group_hulls, hull, with_corners_in_order
 from ..inference.processing_spatial_modernbert import Encoding
+from ..inference.word_records import YEAR
 from .annotated import AnnotatedPage, Record, table_words
 from .ocr_noise import add_ocr_noise
 
 CROPPED_WORDS, FEWEST_ROWS = (120, 380), 5
-YEAR = re.compile(r"\W*(19|20)\d\d\W*")
 DESCENDERS, ASCENDERS = re.compile(r"[gjpqy,;()$]"), re.compile(r"[^acegmnopqrsuvwxyz.,:;–—-]")
 
 

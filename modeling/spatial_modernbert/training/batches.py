@@ -9,7 +9,7 @@ import numpy as np
 from torch.utils.data import Dataset
 
 from ..inference.names import LABELS
-from ..inference.processing_spatial_modernbert import Encoding, SpatialModernBertProcessor
+from ..inference.processing_spatial_modernbert import Encoding, SpatialModernBertProcessor, count_words
 from .annotated import AnnotatedPage
 from .augmentation import Augmentation
 from .generator import BUSINESS_SHARE, Content, generate_page
@@ -17,10 +17,6 @@ from .shelf import Shelf
 
 GRID_INPUTS, TREE_INPUTS = ("grid_", "column_", "row_"), ("cell_", "title_")  # the starts of their names
 POOL = 32  # batches whose pages are made together and sorted by length, which keeps padding to a few percent
-
-
-def count_words(page: Encoding) -> int:
-    return int(page["word_ids"].max(initial=-1)) + 1
 
 
 @dataclass

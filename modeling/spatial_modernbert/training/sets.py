@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..inference.arranging import arranged
-from ..inference.decode_fields import FIELDS_ONLY
+from ..inference.names import FIELDS_ONLY
 from ..inference.page import InputError, Page
 from ..metric.word_matching import match_boxes
 from .annotated import UNIT_NOTE, AnnotatedPage, Record

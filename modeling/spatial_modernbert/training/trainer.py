@@ -59,9 +59,7 @@ def collate_item(batches: Batches, items: list[Any]) -> dict[str, Any]:
 class StageTrainer(Trainer):
     """It evaluates as a user would judge the model: by the decoded tables and fields, not by the loss."""
 
-    def __init__(
-        self, model: Any, arguments: TrainingArguments, stage: Stage, batches: Batches, judge: Judge | None
-    ) -> None:
+    def __init__(self, model: Any, arguments: TrainingArguments, stage: Stage, batches: Batches, judge: Judge) -> None:
         is_muon, self.judge = stage.optimizer == "muon", judge
         super().__init__(
             model,
@@ -77,7 +75,7 @@ class StageTrainer(Trainer):
         )
 
     def evaluate(self, *_: Any, **__: Any) -> dict[str, float]:
-        scores = self.judge(self.model, self.processing_class) if self.judge and self.is_world_process_zero() else {}
+        scores = self.judge(self.model, self.processing_class) if self.is_world_process_zero() else {}
         metrics = {f"eval_{name}": score for name, score in scores.items()}
         if metrics:
             self.log(metrics)

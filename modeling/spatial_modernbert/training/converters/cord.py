@@ -8,6 +8,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
+from ...inference.given_pages import refuse
 from ...inference.page import InputError
 from ..annotated import Record
 from .samples import SPLITS, Sample, files_in, in_reading_order, page_to_record, words_to_span
@@ -41,10 +42,6 @@ def read_receipt(name: str, text: str | bytes, split: str) -> Iterator[tuple[str
 
 def read_file(path: Path, split: str) -> Iterator[tuple[str, Record]]:
     return read_receipt(f"{split}/{path.stem}", path.read_bytes(), split)
-
-
-def refuse(cause: str) -> Iterator[tuple[str, Record]]:
-    raise InputError(cause)
 
 
 def parquet_to_samples(path: Path, split: str, numbers: Iterator[int]) -> Iterator[Sample]:
