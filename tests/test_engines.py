@@ -20,7 +20,7 @@ from spatial_modernbert.inference.graphs import GRAPHS, OWN_GRAPHS, GraphNetwork
 from spatial_modernbert.inference.onnx_runtime import onnxruntime
 from spatial_modernbert.inference.page_reading import Reader
 from spatial_modernbert.inference.torch_network import TorchNetwork, batches_by_length, quickest_network
-from spatial_modernbert.loading import CHECKPOINT, cached_pipeline
+from spatial_modernbert.loading import CHECKPOINT, cached_extractor
 from spatial_modernbert.training.generator import draw_pdf, generate_page
 
 INVOICE = ROOT / "examples" / "invoice.pdf"
@@ -162,7 +162,7 @@ def test_a_model_of_another_shape_runs_on_pytorch(tiny_model, processor, tmp_pat
     shutil.copytree(CHECKPOINT, tmp_path, dirs_exist_ok=True)
     settings = json.loads((CHECKPOINT / "config.json").read_bytes())
     (tmp_path / "config.json").write_text(json.dumps(settings | {"hidden_activation": "gelu"}))
-    assert isinstance(cached_pipeline(tmp_path, None).reader.network, TorchNetwork)
+    assert isinstance(cached_extractor(tmp_path, None).reader.network, TorchNetwork)
 
 
 def test_an_onnx_runtime_that_is_too_old_for_the_graphs_is_passed_over(shipped, monkeypatch):

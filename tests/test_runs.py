@@ -16,8 +16,9 @@ from export_samples import invoice
 from labelling_samples import write_order
 from samples import ORDER_ROWS, draw_nothing, draw_picture, draw_rows, make_pdf, rows_to_words
 from spatial_modernbert import InputError, UnreadableInputWarning, extract, extract_many, save
-from spatial_modernbert.batch import Reading, find_files, told
+from spatial_modernbert.batch import FileReading, told
 from spatial_modernbert.exports.files import replacing
+from spatial_modernbert.folders import find_files
 from spatial_modernbert.loading import CHECKPOINT
 from test_cli import run
 from worker_samples import start
@@ -46,8 +47,8 @@ def read(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_order("in/a.pdf")
     write_order("in/b.pdf", 1, "Rivet")
-    names, reading = [], Reading.read
-    monkeypatch.setattr(Reading, "read", lambda *given: names.append(Path(given[1]).stem) or reading(*given))
+    names, reading = [], FileReading.read
+    monkeypatch.setattr(FileReading, "read", lambda *given: names.append(Path(given[1]).stem) or reading(*given))
     return names
 
 

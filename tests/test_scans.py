@@ -21,10 +21,10 @@ from scipy import ndimage
 
 from samples import ORDER_ROWS, draw_picture, draw_rows, edited, make_pdf
 from spatial_modernbert import InputError, UnreadableInputWarning, extract
-from spatial_modernbert.batch import find_files
+from spatial_modernbert.folders import find_files
 from spatial_modernbert.inference import pdf_pictures
 from spatial_modernbert.inference.layout import page_to_layout
-from spatial_modernbert.inference.ocr_engine import Reading
+from spatial_modernbert.inference.ocr_engine import StripReading
 from spatial_modernbert.inference.pdfium_api import LOCK
 from spatial_modernbert.inference.picture_separators import with_separators_settled
 from spatial_modernbert.inference.reading import open_pages
@@ -416,7 +416,7 @@ def test_ocr_loads_only_for_a_scan_with_telemetry_off_and_no_socket_or_file_made
 @pytest.mark.parametrize(("comma", "text"), [(0.3, "9,385"), (0.01, "9.385")])
 def test_a_doubtful_point_follows_the_pages_commas_and_a_clear_one_stands(comma, text):
     def reading(text, comma):
-        return Reading(text, *np.zeros((3, 5)), separators=np.tile([1 - comma, comma], (5, 1)))
+        return StripReading(text, *np.zeros((3, 5)), separators=np.tile([1 - comma, comma], (5, 1)))
 
     settled = with_separators_settled([reading("9.385", comma), *[reading("1,204", 1)] * 200])
     assert [settled[0].text, settled[1].text] == [text, "1,204"]

@@ -70,5 +70,5 @@ def extract(
     from .inference.page_errors import warn_of_page_errors
     from .sharing import extractor_for
 
-    pipeline = extractor_for(model, device, workers) if model is None or isinstance(model, str | PathLike) else model
-    return warn_of_page_errors(pipeline.extract(source, pages=pages, join=join, words=words, password=password))
+    extractor = extractor_for(model, device, workers) if model is None or isinstance(model, str | PathLike) else model
+    return warn_of_page_errors(extractor.extract(source, pages=pages, join=join, words=words, password=password))

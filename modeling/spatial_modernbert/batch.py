@@ -10,56 +10,20 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from .exports.files import is_result
+from .folders import find_files
 from .inference.document import UNNAMED, Document
 from .inference.page import InputError
 from .inference.page_errors import UnreadableInputWarning, page_errors
 from .inference.picture_reader import portable
-from .inference.reading import SUFFIXES, PageChoice, Source, parse_pages, source_name
+from .inference.reading import PageChoice, Source, parse_pages, source_name
 from .worker import TIMEOUT, Tell
 from .workers import Lost, in_workers
-
-if TYPE_CHECKING:
-    from .exports.writing import Report
 
 # A step that is not a page takes a time that grows with the file, and so does the time allowed for it.
 BYTES_A_TIMEOUT = 10_000_000  # to open it
 PAGES_A_TIMEOUT = 50  # to join, check and write it
-
-
-def files_below(folder: Path, report: Report) -> Iterator[str]:
-    try:
-        with os.scandir(folder) as found:
-            entries = sorted((entry.name, entry.is_dir(follow_symlinks=False), entry.is_symlink()) for entry in found)
-    except OSError as error:
-        report(f"{folder}: this folder cannot be opened: {error.strerror}")
-        return
-    start = str(folder / "_")[:-1]  # as pathlib would join it, without a Path for each of a million files
-    for name, is_folder, is_link in entries:
-        suffix = name[name.rfind(".") :].lower()
-        if name.startswith("."):
-            continue
-        if is_folder:
-            yield from files_below(folder / name, report)
-        elif suffix in SUFFIXES and not (is_link and (folder / name).is_dir()) and not is_result(start + name):
-            yield start + name
-
-
-def find_files(inputs: Iterable[str], report: Report) -> list[str]:
-    """A folder stands for the documents below it, by name, less hidden ones and the results of earlier runs."""
-    files = []
-    for name in inputs:
-        found = list(files_below(Path(name), report)) if is_directory(name) else [name]
-        if not found:
-            report(f"{name}: this folder has no PDFs, pictures or OCR results")
-        files += found
-    return files
-
-
-def is_directory(name: str) -> bool:
-    return os.path.isdir(name)  # noqa: PTH112 - Path.is_dir raises on a name that is too long
 
 
 def size_of(source: Source) -> int:
@@ -78,7 +42,7 @@ def told(pages: Sequence[int], tell: Tell) -> Iterator[int]:
 
 
 @dataclass
-class Reading:
+class FileReading:
     """What a worker does with each input. The model is loaded there alone."""
 
     model: str | None
@@ -90,13 +54,13 @@ class Reading:
     def prepare(self) -> None:
         from .sharing import extractor_for
 
-        self.pipeline = extractor_for(self.model, self.device, self.processes_a_file, self.timeout)
+        self.extractor = extractor_for(self.model, self.device, self.processes_a_file, self.timeout)
 
     def read(self, source: Source, tell: Tell, **more_options: Any) -> Document:
         tell((0, 0), 1 + size_of(source) / BYTES_A_TIMEOUT)
         options: dict[str, Any] = {"progress": lambda pages: told(pages, tell)} | self.options | more_options
         try:
-            return self.pipeline.extract(source, **options)
+            return self.extractor.extract(source, **options)
         except InputError as error:
             return Document(source=source_name(source), pages=[], tables=[], error=str(error))
 
@@ -105,7 +69,7 @@ class Reading:
 
 
 def read_in_workers(
-    reading: Reading, jobs: Iterator[Any], workers: int, watch: Callable[[Any], None] = lambda note: None
+    reading: FileReading, jobs: Iterator[Any], workers: int, watch: Callable[[Any], None] = lambda note: None
 ) -> Generator[Any]:
     """With fewer files than workers, those left over share the pages of the long files."""
     first = list(islice(jobs, workers))
@@ -151,7 +115,7 @@ def extract_many(
     pages = list(pages) if isinstance(pages, Iterator) else pages
     parse_pages(pages)
     options = {"pages": pages, "join": join, "words": words, "password": password}
-    reading = Reading(os.fspath(model) if model else None, device, options, timeout=timeout)
+    reading = FileReading(os.fspath(model) if model else None, device, options, timeout=timeout)
     is_one = isinstance(sources, str | bytes | bytearray | Mapping) or not isinstance(sources, Iterable)
     return sources_to_documents([sources] if is_one else sources, reading, workers)  # type: ignore[arg-type]
 
@@ -163,7 +127,7 @@ def sendable(source: Source) -> Source:
     return bytes(source) if isinstance(source, memoryview) else source
 
 
-def sources_to_documents(sources: Iterable[Source], reading: Reading, workers: int) -> Iterator[Document]:
+def sources_to_documents(sources: Iterable[Source], reading: FileReading, workers: int) -> Iterator[Document]:
     names: deque[str | None] = deque()  # of the sources whose results are still to come
 
     def jobs() -> Iterator[Source]:

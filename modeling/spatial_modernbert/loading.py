@@ -45,7 +45,7 @@ def graph_extractor(folder: Path) -> Extractor | None:
 
 
 @lru_cache(maxsize=2)
-def pipeline_of_version(model: str | None, device: str | None, version: int) -> Extractor:
+def extractor_of_version(model: str | None, device: str | None, version: int) -> Extractor:
     if device in (None, "cpu") and (extractor := graph_extractor(Path(model or CHECKPOINT))):
         return extractor
     from .pipeline_loading import load_pipeline
@@ -53,7 +53,7 @@ def pipeline_of_version(model: str | None, device: str | None, version: int) -> 
     return load_pipeline(model, device)
 
 
-def cached_pipeline(model: str | os.PathLike[str] | None, device: str | None) -> Extractor:
+def cached_extractor(model: str | os.PathLike[str] | None, device: str | None) -> Extractor:
     """A folder that has been saved to since is loaded again."""
     name, version = os.fspath(model) if model else None, 0
     if model and Path(model).is_dir():
@@ -61,4 +61,4 @@ def cached_pipeline(model: str | os.PathLike[str] | None, device: str | None) ->
         files = (*folder.glob("*.safetensors"), *folder.glob(CONFIG))
         name, version = str(folder), max((path.stat().st_mtime_ns for path in files), default=0)
     with LOADING:
-        return pipeline_of_version(name, device, version)
+        return extractor_of_version(name, device, version)

@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
-from .batch import Reading
+from .batch import FileReading
 from .exports.files import file_digest
 from .inference.page import InputError
 from .inference.repo_files import CONFIG
@@ -16,7 +16,7 @@ from .workers import Lost, in_workers
 PACKAGE = Path(__file__).parent
 
 
-class Fetching(Reading):
+class Fetching(FileReading):
     """Loading downloads a Hub repo, or says why the name is no model."""
 
     def __call__(self, job: str, tell: Tell) -> Path:

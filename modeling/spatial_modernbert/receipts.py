@@ -14,13 +14,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .batch import Reading
+from .batch import FileReading
 from .exports.files import Destination, file_digest, name_digest, replacing
 from .inference.page import InputError
 from .model_files import PACKAGE, files_to_digest, model_to_folder
 
 
-def run_to_settings(reading: Reading, destination: Destination) -> str:
+def run_to_settings(reading: FileReading, destination: Destination) -> str:
     """A digest of all but the input that a result depends on. A password changes no result, and is stored nowhere."""
     model = model_to_folder(reading.model, reading.device)
     files = [*model.glob("*.json"), *model.glob("*.safetensors")]
@@ -38,7 +38,7 @@ class Receipts:
     settings: str
 
     @classmethod
-    def beside(cls, path: Path, reading: Reading, destination: Destination) -> Receipts:
+    def beside(cls, path: Path, reading: FileReading, destination: Destination) -> Receipts:
         path = path / destination.form if destination.is_folder else path
         return cls(path.with_name(f".{path.name[-60:]}.done"), run_to_settings(reading, destination))
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import chain, compress
 from typing import Any, Protocol
 
-from .batch import Reading, errors_of, lost_to_document, read_in_workers
+from .batch import FileReading, errors_of, lost_to_document, read_in_workers
 from .exports.files import Destination, Names, file_digest
 from .exports.formats import Format
 from .exports.terminal_text import no_tables_note
@@ -39,7 +39,7 @@ class Outcome:
 
 
 @dataclass
-class Saving(Reading):
+class Saving(FileReading):
     """A worker also writes a document's own files: a workbook or an overlay takes longer than the reading."""
 
     destination: Destination
@@ -132,7 +132,9 @@ def write_as_one(outcomes: Iterator[Outcome], destination: Destination) -> bool:
     return True
 
 
-def run_files(files: Sequence[str], reading: Reading, destination: Destination, display: Display, workers: int) -> None:
+def run_files(
+    files: Sequence[str], reading: FileReading, destination: Destination, display: Display, workers: int
+) -> None:
     """One file alone leaves no receipt."""
     receipts = None
     if destination.path and not destination.is_stream and len(files) > 1:

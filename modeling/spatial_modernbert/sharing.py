@@ -14,7 +14,7 @@ from .inference.page import InputError, Page
 from .inference.page_reading import Reader
 from .inference.reading import Source, open_pages, source_name
 from .inference.threads import ONE_BLAS_THREAD
-from .loading import cached_pipeline
+from .loading import cached_extractor
 from .worker import TIMEOUT, Tell
 from .workers import Lost, in_workers, stop_spare
 
@@ -35,7 +35,7 @@ class Seeing:
     indices: Sequence[int]
 
     def prepare(self) -> None:
-        self.extractor, self.opened = cached_pipeline(self.model, None), ExitStack()
+        self.extractor, self.opened = cached_extractor(self.model, None), ExitStack()
         self.pages = self.opened.enter_context(open_pages(self.path, self.password))
 
     def __call__(self, start: int, tell: Tell) -> list[SeenPage]:
@@ -95,7 +95,7 @@ def extractor_for(
 ) -> Extractor:
     if processes < 1:
         raise InputError(f"workers must be at least 1, not {processes!r}")
-    extractor = cached_pipeline(model, device)
+    extractor = cached_extractor(model, device)
     if processes == 1 or device not in (None, "cpu"):  # a GPU wants all the pages in its batches
         return extractor
     return Sharer(extractor, os.fspath(model) if model else None, processes, timeout)

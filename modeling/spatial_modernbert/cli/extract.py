@@ -40,8 +40,9 @@ def extract(
     timeout: Timeout = TIMEOUT,
 ) -> None:
     """Print or save the fields and tables of documents. The same command resumes a run that has an output."""
-    from ..batch import Reading, find_files
+    from ..batch import FileReading
     from ..exports.files import Destination
+    from ..folders import find_files
     from ..inference.reading import parse_pages
     from ..runs import run_files
 
@@ -50,4 +51,4 @@ def extract(
         files = find_files(inputs, reporter.error)
         destination = Destination(output, form or Format.for_output(output), files)
         options = {"pages": pages, "join": not no_join, "words": words, "password": password}
-        run_files(files, Reading(model, device, options, timeout=timeout), destination, reporter, workers)
+        run_files(files, FileReading(model, device, options, timeout=timeout), destination, reporter, workers)

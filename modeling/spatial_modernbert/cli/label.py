@@ -22,7 +22,7 @@ def label(
 ) -> None:
     """Soft-label documents into a Parquet dataset, least certain pages first."""
     with reporting() as reporter:
-        from ..batch import find_files
+        from ..folders import find_files
         from ..labelling.run import label_files
 
         if files := find_files(inputs, reporter.error):

@@ -17,7 +17,7 @@ from .grid import FoundTable, is_table
 from .layout import Layout
 from .network import HeadsScorer
 from .page import Array, Page
-from .page_reading import LEAST_FIELD_CHANCE, Reader, Reading, as_in_training
+from .page_reading import LEAST_FIELD_CHANCE, PageReading, Reader, as_in_training
 from .span_edges import with_whole_spans
 from .strays import without_strays
 from .targets import COLUMN_TAGS, ROW_TAGS
@@ -44,7 +44,7 @@ def window_ends(windows: list[Window]) -> list[float]:
 
 
 def add_fields(
-    findings: Findings, readings: Iterable[Reading], windows: list[Window], page: Page, layout: Layout
+    findings: Findings, readings: Iterable[PageReading], windows: list[Window], page: Page, layout: Layout
 ) -> None:
     """A pair or line item is taken from the window in whose own part of the page it starts."""
     chances = None
@@ -78,7 +78,9 @@ def find_all(reader: Reader, pages: Sequence[tuple[Page, Layout]]) -> Iterator[F
         yield find(reader, islice(readings, len(windows)), page, layout, windows)
 
 
-def find(reader: Reader, readings: Iterable[Reading], page: Page, layout: Layout, windows: list[Window]) -> Findings:
+def find(
+    reader: Reader, readings: Iterable[PageReading], page: Page, layout: Layout, windows: list[Window]
+) -> Findings:
     config = reader.network.config
     findings, parts = Findings([], np.zeros(len(page.words)), in_table=np.zeros(len(page.words))), []
     states, owners = [], []

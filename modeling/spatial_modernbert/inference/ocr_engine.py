@@ -42,7 +42,7 @@ SEPARATORS = ".,"
 
 
 @dataclass(frozen=True)
-class Reading:
+class StripReading:
     """What a strip says. `text` has no spaces."""
 
     text: str
@@ -108,13 +108,13 @@ def find_cores(grey: Array) -> Array:
     return chances[: grey.shape[0], : grey.shape[1]]
 
 
-def steps_to_reading(chances: Array, best: Array) -> Reading:
+def steps_to_reading(chances: Array, best: Array) -> StripReading:
     """Greedy CTC decoding, of the chances [steps, alphabet] and the output that is chosen at each step."""
     alphabet = load_alphabet()[0]
     starts = np.flatnonzero(np.diff(best, prepend=-1))
     printed = np.array([bool(alphabet[index].strip()) for index in best[starts]])
     firsts, ends = starts[printed], np.append(starts[1:], len(best))[printed]
-    return Reading(
+    return StripReading(
         "".join(alphabet[index][0] for index in best[firsts]),
         (firsts + ends) / 2 / len(best),
         np.maximum.reduceat(chances[np.arange(len(best)), best], starts)[printed],
@@ -123,7 +123,7 @@ def steps_to_reading(chances: Array, best: Array) -> Reading:
     )
 
 
-def read_strip(strip: Array) -> tuple[Reading, Reading]:
+def read_strip(strip: Array) -> tuple[StripReading, StripReading]:
     """With the whole alphabet, and without its East Asian characters."""
     steps = max(round(STRIP_HEIGHT * strip.shape[1] / strip.shape[0] / STRIP_STEP), 2)
     chances = run_network(load_network(READER, 1), resized(strip, steps * STRIP_STEP, STRIP_HEIGHT))
@@ -132,7 +132,7 @@ def read_strip(strip: Array) -> tuple[Reading, Reading]:
     return steps_to_reading(chances, whole), steps_to_reading(chances, narrowed)
 
 
-def read_strips(strips: list[Array]) -> list[Reading]:
+def read_strips(strips: list[Array]) -> list[StripReading]:
     """Each strip is one line of text. A strip to a thread is faster than all threads on each strip."""
     load_alphabet()  # before the threads, which would each load it
     with ThreadPoolExecutor(thread_count()) as threads:

@@ -41,7 +41,7 @@ class Encoded(NamedTuple):
     skipped: Array  # [words] likewise: those that the network is not shown
 
 
-class Reading:
+class PageReading:
     def __init__(self, network: Network, sheet: Encoded, output: Arrays) -> None:
         self.network, self.config, self.output, self.known = network, network.config, output, dict[str, Array]()
         self.page, self.layout, self.inputs, skipped = sheet
@@ -129,19 +129,19 @@ class Reader:
         skipped = skippable(page, layout) if skim and by_word else np.zeros(len(order), bool)
         return Encoded(page, layout, inputs, skipped)
 
-    def run(self, sheets: Sequence[Encoded]) -> list[Reading]:
+    def run(self, sheets: Sequence[Encoded]) -> list[PageReading]:
         outputs = self.network.encode([without(sheet.skipped, sheet.inputs) for sheet in sheets])
-        readings = [Reading(self.network, sheet, output) for sheet, output in zip(sheets, outputs, strict=True)]
+        readings = [PageReading(self.network, sheet, output) for sheet, output in zip(sheets, outputs, strict=True)]
         for index, sheet in enumerate(sheets):
             if sheet.skipped.any() and (needed := sheet.skipped & readings[index].needed()[sheet.layout.order]).any():
                 [readings[index]] = self.run([sheet._replace(skipped=sheet.skipped & ~needed)])
         return readings
 
-    def read(self, pages: Iterable[tuple[Page, Layout | None]], *, skim: bool = True) -> Iterator[Reading]:
+    def read(self, pages: Iterable[tuple[Page, Layout | None]], *, skim: bool = True) -> Iterator[PageReading]:
         """In the order given, and no further ahead than one batch. Only a reading that did not skim can give fields."""
         encoded = (self.encode(page, layout, skim) for page, layout in pages)
         while batch := list(islice(encoded, self.network.batch_size)):
             yield from self.run(batch)
 
-    def read_page(self, page: Page) -> Reading:
+    def read_page(self, page: Page) -> PageReading:
         return next(self.read([(page, None)], skim=False))

@@ -6,13 +6,13 @@ import re
 from collections import Counter
 from dataclasses import replace
 
-from .ocr_engine import SEPARATORS, Reading
+from .ocr_engine import SEPARATORS, StripReading
 
 SEPARATOR = re.compile(r"(?<=\d)[.,](?=(\d{2,3})(?!\d))")
 MOST_ODDS = 20  # that the page's habit can set against the reader, so that a clear print always stands
 
 
-def with_separators_settled(readings: list[Reading]) -> list[Reading]:
+def with_separators_settled(readings: list[StripReading]) -> list[StripReading]:
     """Weigh the reader's chance of each against which of them the page uses before that many digits."""
     habits = Counter((match[0], len(match[1])) for reading in readings for match in SEPARATOR.finditer(reading.text))
     settled = []

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from .ocr_engine import Reading, read_strips
+from .ocr_engine import StripReading, read_strips
 from .page import ASCENT, Array, Page
 from .picture_phrases import CAPITAL_HEIGHT, Phrase
 from .picture_pose import cut_strip, weighted_quantile
@@ -54,7 +54,7 @@ def is_space(around: str, chance: float, gap: float, after_dot: bool) -> bool:
     return chance > 0.4 or (chance > 0.1 and gap > 0.25) or gap > 0.8 or "|" in around[-2:]
 
 
-def phrase_to_words(phrase: Phrase, reading: Reading) -> list[tuple[str, Phrase]]:
+def phrase_to_words(phrase: Phrase, reading: StripReading) -> list[tuple[str, Phrase]]:
     places, gaps, middles = reading.places, phrase.gaps, (phrase.marks[1:, 0] + phrase.marks[:-1, 1]) / 2
     firsts, cuts = np.searchsorted(middles, places), [(0, float(phrase.ends[0]))]
     for index in range(1, len(places)):
@@ -94,7 +94,7 @@ def with_dollar_signs(texts: list[str], words: list[Phrase]) -> list[str]:
     ]
 
 
-def is_text(phrase: Phrase, reading: Reading) -> bool:
+def is_text(phrase: Phrase, reading: StripReading) -> bool:
     """What the finder took for text counts however badly it reads."""
     if phrase.found:
         return bool(reading.text)
@@ -102,10 +102,10 @@ def is_text(phrase: Phrase, reading: Reading) -> bool:
     return meant and reading.confidence > LEAST_STRAY_CHANCE
 
 
-def phrases_to_readings(grey: Array, phrases: list[Phrase]) -> list[Reading]:
+def phrases_to_readings(grey: Array, phrases: list[Phrase]) -> list[StripReading]:
     """Places are in pixels of the picture. A phrase that reads as nothing is tried again with more paper around it."""
 
-    def read(chosen: list[Phrase], margin: float) -> list[Reading]:
+    def read(chosen: list[Phrase], margin: float) -> list[StripReading]:
         strips = [phrase_to_strip(grey, phrase, margin) for phrase in chosen]
         return [
             replace(reading, places=np.mean(phrase.ends) + (reading.places - 0.5) * strip.shape[1])

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from ..batch import PAGES_A_TIMEOUT, Reading, errors_of, told
+from ..batch import PAGES_A_TIMEOUT, FileReading, errors_of, told
 from ..inference.extraction import Extractor, Seen, prepared
 from ..inference.page import InputError, Page
 from ..inference.page_reading import Reader
@@ -63,12 +63,12 @@ class Labeller(Extractor):
             yield page, seen
 
 
-class Labelling(Reading):
+class Labelling(FileReading):
     """From a file and its saved steps to its errors and its rows."""
 
     def __call__(self, job: tuple[InputFile, list[bytes]], tell: Tell) -> tuple[list[str], list[pa.RecordBatch]]:
         file, steps = job
-        self.pipeline = labeller = Labeller(self.pipeline.reader, steps, tell)
+        self.extractor = labeller = Labeller(self.extractor.reader, steps, tell)
         maker = RowMaker(labeller.reader.network.config)
         document = self.read(file.name, tell, watch=maker, progress=lambda pages: told(pages[len(steps) :], tell))
         return errors_of(document), list(maker.rows(document, file))
