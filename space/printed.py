@@ -37,15 +37,21 @@ def overlap(one: Span | Place, other: Span | Place) -> bool:
     return not set(one.words or ()).isdisjoint(other.words or ())
 
 
-def find_runs(page: Page, text: str, label: str | None) -> list[list[int]]:
+def find_runs(search: DocumentSearch, text: str, label: str | None) -> list[list[int]]:
     """A figure or a date may be typed in another form than the printed one."""
-    return [list(place.words) for place in DocumentSearch([arranged(page)]).find(label or "", text).places]
+    return [list(place.words) for place in search.find(label or "", text).places]
 
 
 class Printed:
     def __init__(self, pages: dict[int, Page]) -> None:
         self.pages = pages  # those that have words, by number
+        self.searches: dict[int, DocumentSearch] = {}
         self.found: dict[tuple[int, str, str | None], list[Place]] = {}  # an undo makes each correction again
+
+    def search(self, number: int) -> DocumentSearch:
+        if number not in self.searches:
+            self.searches[number] = DocumentSearch([arranged(self.pages[number])])
+        return self.searches[number]
 
     def reading_order(self, number: int) -> list[int]:
         return page_to_layout(arranged(self.pages[number])).order.tolist()
@@ -90,7 +96,7 @@ class Printed:
 
     def on_page(self, number: int, text: str, label: str | None) -> list[Place]:
         if (number, text, label) not in self.found:
-            runs = find_runs(self.pages[number], text, label) if number in self.pages else []
+            runs = find_runs(self.search(number), text, label) if number in self.pages else []
             self.found[number, text, label] = [self.place(number, run) for run in runs]
         return self.found[number, text, label]
 
@@ -104,7 +110,8 @@ class Printed:
         if self.text(span) == text:
             return self.place(span.page, span.words)
         # The lines of a wrapped text are not neighbours in the order of the whole page.
-        if runs := find_runs(self.pages[span.page].select(np.array(span.words)), text, span.label):
+        own_words = arranged(self.pages[span.page].select(np.array(span.words)))
+        if runs := find_runs(DocumentSearch([own_words]), text, span.label):
             return self.place(span.page, [span.words[word] for word in runs[0]])
         return next((place for place in self.on_page(span.page, text, span.label) if overlap(place, span)), None)
 
