@@ -7,6 +7,8 @@ from PIL import Image
 from reportlab.lib.utils import ImageReader
 from reportlab.pdfgen.canvas import Canvas
 
+from spatial_modernbert.inference.reading import open_pages
+
 REPORT_ROWS = [
     ["", "Year ended 31 December", ""],
     ["(in thousands)", "2026", "2025"],
@@ -72,3 +74,8 @@ def rows_to_words(rows):
                 boxes.append([x, y, x + 5 * len(word), y + 10])
                 x += 5 * len(word) + 3
     return {"words": words, "boxes": boxes, "width": 200 + 70 * len(rows[0]), "height": 120 + 15 * len(rows)}
+
+
+def first_page(source, password=None):
+    with open_pages(source, password) as pages:
+        return pages[0]

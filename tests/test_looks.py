@@ -6,7 +6,7 @@ import torch
 from hypothesis import given
 
 import spatial_modernbert
-from samples import make_pdf
+from samples import first_page, make_pdf
 from spatial_modernbert import InputError, read_annotations
 from spatial_modernbert.inference.features import page_to_features
 from spatial_modernbert.inference.layout import page_to_layout
@@ -14,14 +14,13 @@ from spatial_modernbert.inference.page import ITALIC, SHADED, TURN
 from spatial_modernbert.training.augmentation import crop_at_table, drawn_in_another_order
 from spatial_modernbert.training.generator import draw_pdf, generate_page
 from test_decoders import SEEDS, seeded
-from test_pdf_reader import read
 
 PLACES = {"Net": (100, 700), "sales": (100, 688), "Gross": (200, 700), "margin": (200, 688)}
 FOLLOWS_THE_PHRASE_ABOVE = 5
 
 
 def drawn(order):
-    return read(make_pdf(lambda canvas: [canvas.drawString(*PLACES[word], word) for word in order]))
+    return first_page(make_pdf(lambda canvas: [canvas.drawString(*PLACES[word], word) for word in order]))
 
 
 def having(page, values):
@@ -38,7 +37,7 @@ def test_slant_and_shading_are_read_but_a_tinted_page_shades_nothing():
             canvas.setFont(font, 10)
             canvas.drawString(*PLACES[word], word)
 
-    page = read(make_pdf(draw))
+    page = first_page(make_pdf(draw))
     assert having(page, page.looks[:, ITALIC]) == {"Net", "sales"}
     assert having(page, page.looks[:, SHADED]) == {"Gross"}
 
@@ -55,7 +54,7 @@ def test_the_order_of_drawing_tells_wrapped_cells_from_rows(order, continued):
 
 def test_a_generated_pages_slant_reads_back_from_its_pdf():
     canvas = next(own for own in map(generate_page, range(99)) if any(font.italic for font in own.fonts))
-    made, found = canvas.annotated().page, read(draw_pdf([canvas]))
+    made, found = canvas.annotated().page, first_page(draw_pdf([canvas]))
     assert having(found, found.looks[:, ITALIC]) == having(made, made.looks[:, ITALIC])
 
 
@@ -84,7 +83,7 @@ def test_looks_start_at_zero_and_a_page_without_them_is_not_changed_by_them(tiny
 
 def test_a_result_with_words_keeps_its_looks_for_training(report_pdf):
     document = spatial_modernbert.extract(report_pdf, words=True).to_dict()
-    assert read_annotations([document])[0].page.looks.tolist() == read(report_pdf).looks.tolist()
+    assert read_annotations([document])[0].page.looks.tolist() == first_page(report_pdf).looks.tolist()
     document["pages"][0]["looks"] = [[0, 0, 0]]
     with pytest.raises(InputError, match='"looks" must hold three numbers for each'):
         read_annotations([document])

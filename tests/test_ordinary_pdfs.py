@@ -13,24 +13,18 @@ from reportlab.lib.utils import ImageReader
 from reportlab.pdfbase.pdfmetrics import stringWidth
 
 from pdf_samples import cells, form, raw_pdf, show, stream, table
-from samples import ORDER_ROWS, draw_rows, make_pdf
+from samples import ORDER_ROWS, draw_rows, first_page, make_pdf
 from spatial_modernbert.inference import pdf_pictures
 from spatial_modernbert.inference.arranging import arranged
 from spatial_modernbert.inference.layout import page_to_layout
 from spatial_modernbert.inference.page import InputError, Page, joined
-from spatial_modernbert.inference.pdf_reader import open_pdf
 
 WORDS = " ".join(text for row in ORDER_ROWS for text in row).split()
 LETTER = "/MediaBox [0 0 612 792]"
 
 
-def read(pdf, password=None):
-    with open_pdf(pdf, password) as pages:
-        return pages[0]
-
-
 def shown_to_model(pdf, password=None):
-    page = read(pdf, password)
+    page = first_page(pdf, password)
     assert (page.error, page.text_source) == (None, "pdf")
     page = arranged(page)
     return page.select(page_to_layout(page).order)
@@ -106,7 +100,7 @@ def test_copy_protection_and_a_password(password, strength):
 
 def test_a_wrong_password_is_refused():
     with pytest.raises(InputError, match="the password is wrong"):
-        read(make_pdf(draw_rows, encrypt="open sesame"), "open barley")
+        first_page(make_pdf(draw_rows, encrypt="open sesame"), "open barley")
 
 
 def as_ocr_layer(text, x, y):
@@ -212,7 +206,7 @@ OWN_TEXT = {
 @pytest.mark.parametrize("kind", OWN_TEXT)
 def test_the_pages_own_pale_or_large_text_is_never_taken_for_a_watermark(kind):
     drawn = " ".join(bytes.fromhex(text).decode() for text in re.findall(r"<(\w+)>", OWN_TEXT[kind])).split()
-    assert sorted(read(raw_pdf(table() + OWN_TEXT[kind])).words) == sorted(WORDS + drawn)
+    assert sorted(first_page(raw_pdf(table() + OWN_TEXT[kind])).words) == sorted(WORDS + drawn)
 
 
 def test_large_print_wins_over_the_invisible_layer_that_repeats_it():
@@ -328,7 +322,7 @@ def no_ocr(monkeypatch):
 def test_a_font_whose_codes_are_not_its_characters_is_refused_without_ocr(no_ocr):
     shifted = {ord(letter) - 29: (0, 480 if letter in "oane" else 700) for letter in "Totalpne"}
     font, glyphs = boxed_font(shifted)
-    page = read(raw_pdf(in_font_g("7RWDO", 80, 700) + in_font_g("SODQH", 80, 680), *glyphs, font=font))
+    page = first_page(raw_pdf(in_font_g("7RWDO", 80, 700) + in_font_g("SODQH", 80, 680), *glyphs, font=font))
     assert (page.words, page.error) == ([], "its fonts do not say which characters they draw")
 
 
@@ -336,7 +330,7 @@ def test_a_cut_down_font_that_passes_its_letters_off_as_symbols_is_refused_witho
     font, glyphs = boxed_font({ord(code): (0, 700 if code in "!%" else 480) for code in "!\"#$%&'"})
     ranges = stream("1 begincodespacerange <00> <FF> endcodespacerange 1 beginbfrange <21> <7E> <0021> endbfrange")
     font = font.replace("/FirstChar", f"/ToUnicode {7 + len(glyphs)} 0 R /FirstChar")
-    page = read(raw_pdf(in_font_g("!\"#$%&'", 80, 700), *glyphs, ranges, font=font))
+    page = first_page(raw_pdf(in_font_g("!\"#$%&'", 80, 700), *glyphs, ranges, font=font))
     assert (page.words, page.error) == ([], "its fonts do not say which characters they draw")
 
 
@@ -347,12 +341,12 @@ def test_true_symbols_and_barcodes_need_no_ocr(no_ocr):
 
 
 def test_a_figure_with_an_unknown_glyph_is_reported_without_ocr(no_ocr):
-    page = read(with_sign(ord("7"), 190, 330))  # as thick as a tilde
+    page = first_page(with_sign(ord("7"), 190, 330))  # as thick as a tilde
     assert page.words == [*WORDS, "Discount", "\ufffd3.25"] and "does not say which characters" in page.error
 
 
 def test_a_figure_with_an_unknown_glyph_is_read_by_ocr():
-    page = read(raw_pdf(table(in_font_g), mapping(ord("7"), "FFFD"), font=helvetica("/ToUnicode 7 0 R")))
+    page = first_page(raw_pdf(table(in_font_g), mapping(ord("7"), "FFFD"), font=helvetica("/ToUnicode 7 0 R")))
     assert (sorted(page.words), page.text_source, page.error) == (sorted(WORDS), "pdf+ocr", None)
 
 
@@ -369,7 +363,11 @@ def test_a_watermark_typed_over_a_scan_hides_nothing_from_ocr(kind, monkeypatch)
 
     shown, scan = [], pdfium.PdfDocument(raw_pdf(table()))[0].render(2).to_pil()
     monkeypatch.setattr(pdf_pictures, "load_ocr", lambda need: ocr)
-    assert read(make_pdf(lambda canvas: draw(canvas, WATERMARKS[kind]))).words == read(make_pdf(draw)).words == WORDS
+    assert (
+        first_page(make_pdf(lambda canvas: draw(canvas, WATERMARKS[kind]))).words
+        == first_page(make_pdf(draw)).words
+        == WORDS
+    )
     assert np.array_equal(*shown)
 
 

@@ -2,24 +2,18 @@ import numpy as np
 import pytest
 from reportlab.pdfbase import pdfmetrics
 
-from samples import ORDER_ROWS, draw_nothing, draw_picture, draw_rows, edited, make_pdf
+from samples import ORDER_ROWS, draw_nothing, draw_picture, draw_rows, edited, first_page, make_pdf
 from spatial_modernbert.inference.layout import page_to_layout
-from spatial_modernbert.inference.pdf_reader import open_pdf
 from spatial_modernbert.training.generator import draw_pdf, generate_page
 
 
-def read(pdf):
-    with open_pdf(pdf) as pages:
-        return pages[0]
-
-
 def words_of(draw):
-    page = read(make_pdf(draw))
+    page = first_page(make_pdf(draw))
     return [page.words[index] for index in page_to_layout(page).order]
 
 
 def test_a_word_is_boxed_from_the_top_left_one_font_size_high():
-    page = read(make_pdf(lambda canvas: canvas.drawString(100, 700, "1234")))
+    page = first_page(make_pdf(lambda canvas: canvas.drawString(100, 700, "1234")))
     assert page.words == ["1234"]
     assert page.boxes[0] == pytest.approx([100, 84, 122.24, 94], abs=0.01)
     assert (page.width, page.height, page.text_source) == (612, 792, "pdf")
@@ -28,7 +22,7 @@ def test_a_word_is_boxed_from_the_top_left_one_font_size_high():
 @pytest.mark.parametrize("seed", range(12))
 def test_a_generated_page_reads_back_from_its_pdf(seed):
     canvas = generate_page(seed)
-    drawn, found = canvas.annotated().page, read(draw_pdf([canvas]))
+    drawn, found = canvas.annotated().page, first_page(draw_pdf([canvas]))
     ours, theirs = (page.select(page_to_layout(page).order) for page in (drawn, found))
     assert theirs.words == ours.words
     leaning = 0.2 * (ours.boxes[:, 3] - ours.boxes[:, 1]) * ours.looks[:, 0]  # an italic reaches out of its box
@@ -45,7 +39,7 @@ def test_a_generated_page_reads_back_from_its_pdf(seed):
     ],
 )
 def test_boxes_are_on_the_page_as_displayed(rotation, size, box):
-    page = read(
+    page = first_page(
         edited(make_pdf(lambda canvas: canvas.drawString(100, 700, "1234")), lambda page: page.set_rotation(rotation))
     )
     assert (page.width, page.height) == size
@@ -59,7 +53,7 @@ def test_the_crop_box_moves_the_origin_and_hides_what_is_outside():
         canvas.drawString(10, 10, "trimmed")
         canvas.line(0, 690, 612, 690)
 
-    page = read(edited(make_pdf(draw), lambda page: page.set_cropbox(50, 100, 500, 750)))
+    page = first_page(edited(make_pdf(draw), lambda page: page.set_cropbox(50, 100, 500, 750)))
     assert (page.words, page.width, page.height) == (["1234"], 450, 650)
     assert page.boxes[0] == pytest.approx([50, 42, 72.24, 52], abs=0.01)
     assert page.rules.tolist() == [[0, 60, 450, 60]]
@@ -171,7 +165,7 @@ def test_a_filled_form_field_is_read():
 
 
 def test_a_page_of_slanted_text_has_an_error():
-    assert "slanted" in read(make_pdf(lambda canvas: (canvas.rotate(-12), draw_rows(canvas)))).error
+    assert "slanted" in first_page(make_pdf(lambda canvas: (canvas.rotate(-12), draw_rows(canvas)))).error
 
 
 def test_rules_come_from_strokes_thin_fills_and_forms():
@@ -186,7 +180,7 @@ def test_rules_come_from_strokes_thin_fills_and_forms():
         canvas.scale(2, 2)
         canvas.doForm("inner")
 
-    assert sorted(read(make_pdf(draw)).rules.round(1).tolist()) == [
+    assert sorted(first_page(make_pdf(draw)).rules.round(1).tolist()) == [
         [10, 92, 200, 92],
         [10, 192, 200, 192],
         [310, 292, 310, 392],
@@ -201,22 +195,22 @@ def test_shading_drawn_line_by_line_has_only_its_outer_edges():
         canvas.setFillGray(1)
         canvas.rect(300, 300, 50, 50, stroke=0, fill=1)
 
-    rules = read(make_pdf(draw)).rules
+    rules = first_page(make_pdf(draw)).rules
     assert sorted(rules[rules[:, 1] == rules[:, 3], 1].tolist()) == [80, 104]
 
 
 def test_a_row_of_dashes_is_a_rule():
-    page = read(make_pdf(lambda canvas: canvas.drawString(100, 700, "Total ---------- -")))
+    page = first_page(make_pdf(lambda canvas: canvas.drawString(100, 700, "Total ---------- -")))
     assert (page.words, len(page.rules)) == (["Total", "-"], 1)
 
 
 def test_a_blank_page_is_readable():
-    page = read(make_pdf(draw_nothing))
+    page = first_page(make_pdf(draw_nothing))
     assert (page.words, page.error) == ([], None)
 
 
 def test_text_over_a_picture_is_read():
-    page = read(make_pdf(lambda canvas: (draw_picture(canvas), draw_rows(canvas))))
+    page = first_page(make_pdf(lambda canvas: (draw_picture(canvas), draw_rows(canvas))))
     assert page.error is None and "Washer" in page.words
 
 

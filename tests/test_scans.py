@@ -19,7 +19,7 @@ from reportlab.graphics.shapes import Drawing, Path
 from reportlab.lib.utils import ImageReader
 from scipy import ndimage
 
-from samples import ORDER_ROWS, draw_picture, draw_rows, edited, make_pdf
+from samples import ORDER_ROWS, draw_picture, draw_rows, edited, first_page, make_pdf
 from spatial_modernbert import InputError, UnreadableInputWarning, extract
 from spatial_modernbert.folders import find_files
 from spatial_modernbert.inference import pdf_pictures
@@ -58,11 +58,6 @@ def skewed(image, degrees):
     return image.rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=255)
 
 
-def read(source):
-    with open_pages(source) as pages:
-        return pages[0]
-
-
 def words_of(page):
     return [page.words[index] for index in page_to_layout(page.upright()).order]
 
@@ -97,7 +92,7 @@ def test_a_skewed_jpeg_gives_its_table(tmp_path):
 
 
 def test_a_word_is_boxed_as_in_a_pdf_and_rules_are_found():
-    page = read(SCAN)
+    page = first_page(SCAN)
     assert (page.width, page.height) == (750, 325)
     assert box_of(page, "Washer") / SCALE == pytest.approx([20, 54, 53.9, 64], abs=1)
     assert page.rules / SCALE == pytest.approx(np.array([[20, 35, 280, 35]]), abs=1.5)
@@ -107,7 +102,7 @@ def test_a_word_is_boxed_as_in_a_pdf_and_rules_are_found():
     ("degrees", "middle"), [(90, (147, 658)), (180, (658, 178)), (270, (178, 92)), (-8, (117, 159))]
 )
 def test_a_turned_picture_is_read_level_and_boxed_as_displayed(degrees, middle):
-    page = read(skewed(SCAN, degrees))
+    page = first_page(skewed(SCAN, degrees))
     assert words_of(page) == ORDER_WORDS
     assert box_of(page, "Washer").reshape(2, 2).mean(0) == pytest.approx(middle, abs=4)
     row = page.select(np.array([page.words.index(word) for word in ("Washer", "5.00")])).turned(1).upright()
@@ -117,7 +112,7 @@ def test_a_turned_picture_is_read_level_and_boxed_as_displayed(degrees, middle):
 def test_a_sheet_photographed_in_perspective_is_read_with_its_columns_upright():
     corners = np.float32([[110, 40], [790, 50], [850, 380], [50, 360]])
     to_sheet = cv2.getPerspectiveTransform(corners, np.float32([[0, 0], [750, 0], [750, 325], [0, 325]]))
-    page = read(SCAN.transform((900, 420), Image.Transform.PERSPECTIVE, to_sheet.flat[:8], 3, fillcolor=60))
+    page = first_page(SCAN.transform((900, 420), Image.Transform.PERSPECTIVE, to_sheet.flat[:8], 3, fillcolor=60))
     assert words_of(page) == ORDER_WORDS
     assert np.ptp([box_of(page.upright(), word)[2] for word in ("12.00", "5.00", "11.00")]) < 3
     assert [box_of(page, word)[2] for word in ("12.00", "11.00")] == pytest.approx([762, 782], abs=4)
@@ -127,7 +122,7 @@ def test_a_sheet_photographed_in_perspective_is_read_with_its_columns_upright():
 def test_boxes_follow_the_exif_orientation(kind):
     exif = Image.Exif()
     exif[0x0112] = 6
-    page = read(saved(SCAN.transpose(Image.Transpose.ROTATE_90), kind, exif=exif))
+    page = first_page(saved(SCAN.transpose(Image.Transpose.ROTATE_90), kind, exif=exif))
     assert (page.width, page.height, page.angles.any()) == (750, 325, False)
     assert box_of(page, "Washer") == pytest.approx([50, 135, 135, 160], abs=3)
 
@@ -154,12 +149,12 @@ KINDS = {
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_kind_of_picture_reads_alike(kind):
-    assert words_of(read(KINDS[kind]())) == ORDER_WORDS
+    assert words_of(first_page(KINDS[kind]())) == ORDER_WORDS
 
 
 def test_a_fax_is_read_with_square_pixels_and_boxed_in_its_own():
     fax = SCAN.resize((850, 177)).point(lambda value: 255 * (value > 160)).convert("1")
-    page = read(saved(fax, "TIFF", compression="group4", dpi=(204, 98)))
+    page = first_page(saved(fax, "TIFF", compression="group4", dpi=(204, 98)))
     assert (words_of(page), page.width, page.height) == (ORDER_WORDS, 850, 177)
     assert box_of(page, "Washer") == pytest.approx([57, 73.5, 153, 87], abs=3)
 
@@ -172,7 +167,7 @@ def test_signs_dashes_lone_digits_and_accents_are_kept(font):
         ["Rebate", "6", "(37)", "12.00-"],
         ["Storage", "1", "-", "-0.69"],
     ]
-    page = read(scan(lambda canvas: (canvas.setFont(font, 10), draw_table(canvas, rows))))
+    page = first_page(scan(lambda canvas: (canvas.setFont(font, 10), draw_table(canvas, rows))))
     assert " ".join(words_of(page)).replace("–", "-") == " ".join(cell for row in rows for cell in row)
 
 
@@ -188,7 +183,7 @@ def test_close_cells_light_headers_and_leaders_are_told_apart():
         canvas.drawString(20, 100, "Item")
         canvas.drawString(150, 100, "Amount")
 
-    assert words_of(read(scan(draw))) == ["Item", "Amount", "Rent", "412", "Rates", "1,234", "5,678"]
+    assert words_of(first_page(scan(draw))) == ["Item", "Amount", "Rent", "412", "Rates", "1,234", "5,678"]
 
 
 def test_a_sideways_label_keeps_its_direction():
@@ -197,13 +192,13 @@ def test_a_sideways_label_keeps_its_direction():
         canvas.rotate(90)
         canvas.drawString(40, -110, "Delivered")
 
-    page = read(scan(draw))
+    page = first_page(scan(draw))
     assert [(word, angle) for word, angle in zip(page.words, page.angles, strict=True) if angle] == [("Delivered", 270)]
 
 
 @pytest.mark.parametrize("size", [(1, 1), (3000, 2), (200, 200)])
 def test_a_picture_of_nothing_is_a_blank_page(size):
-    page = read(Image.new("L", size, 230))
+    page = first_page(Image.new("L", size, 230))
     assert (page.words, page.error) == ([], None)
 
 
@@ -269,12 +264,14 @@ def test_only_the_scanned_pages_of_a_pdf_go_through_ocr():
 
 
 def test_a_stamp_is_read_once_beside_the_scan_under_it():
-    page = read(make_pdf(lambda canvas: (draw_scan(canvas), canvas.drawString(120, 18, "Exhibit I0l")), size=SIZE))
+    page = first_page(
+        make_pdf(lambda canvas: (draw_scan(canvas), canvas.drawString(120, 18, "Exhibit I0l")), size=SIZE)
+    )
     assert (words_of(page), page.text_source) == ([*ORDER_WORDS, "Exhibit", "I0l"], "pdf+ocr")
 
 
 def test_a_picture_of_a_table_among_text_is_read_where_it_is_displayed():
-    page = read(edited(make_pdf(draw_report_with(SCAN)), lambda page: page.set_rotation(90)))
+    page = first_page(edited(make_pdf(draw_report_with(SCAN)), lambda page: page.set_rotation(90)))
     assert (words_of(page)[44:], page.text_source) == (ORDER_WORDS, "pdf+ocr")
     assert box_of(page, "Washer") == pytest.approx([466, 120, 476, 153.9], abs=1.5)
 
@@ -295,7 +292,7 @@ def draw_as_curves(canvas):
 
 @pytest.mark.parametrize("title", ["", "Order"])
 def test_text_drawn_as_curves_is_read(title):
-    page = read(make_pdf(lambda canvas: (canvas.drawString(120, 18, title), draw_as_curves(canvas)), size=SIZE))
+    page = first_page(make_pdf(lambda canvas: (canvas.drawString(120, 18, title), draw_as_curves(canvas)), size=SIZE))
     assert words_of(page) == ORDER_WORDS + title.split()
 
 
@@ -303,7 +300,7 @@ def test_text_in_a_font_that_names_no_characters_is_read_from_its_look():
     private = b"1 begincodespacerange <00> <FF> endcodespacerange 1 beginbfrange <21> <7E> <E021> endbfrange"
     pdf = make_pdf(draw_table, size=SIZE).replace(b"/BaseFont /Helvetica", b"/ToUnicode 99 0 R /BaseFont /Helvetica")
     stream = b"99 0 obj <</Length %d>> stream\n%s\nendstream endobj\nxref\n" % (len(private), private)
-    page = read(pdf.replace(b"xref\n", stream, 1))
+    page = first_page(pdf.replace(b"xref\n", stream, 1))
     assert (words_of(page), page.text_source) == (ORDER_WORDS, "ocr")
 
 
@@ -317,7 +314,7 @@ def test_other_threads_can_use_pdfium_during_ocr(monkeypatch):
         return page
 
     monkeypatch.setattr(pdf_pictures, "load_ocr", lambda need: ocr)
-    read(make_pdf(draw_scan, size=SIZE))
+    first_page(make_pdf(draw_scan, size=SIZE))
     assert free == [True]
 
 
@@ -343,7 +340,7 @@ NEEDS_NO_OCR = {
 
 @pytest.mark.parametrize("kind", NEEDS_NO_OCR)
 def test_a_page_with_its_words_in_its_text_layer_needs_no_ocr(without_ocr, kind):
-    page = read(NEEDS_NO_OCR[kind]())
+    page = first_page(NEEDS_NO_OCR[kind]())
     assert (page.error, page.text_source) == (None, "pdf")
 
 
@@ -355,7 +352,7 @@ def test_without_the_extra_a_scan_is_told_how_to_get_it(without_ocr, source):
 
 
 def test_without_the_extra_a_picture_of_a_table_is_reported_and_the_text_is_kept(without_ocr):
-    page = read(make_pdf(draw_report_with(SCAN)))
+    page = first_page(make_pdf(draw_report_with(SCAN)))
     assert (len(page.words), page.error) == (44, f"part of it is a picture of text, {INSTALL}")
 
 
@@ -372,7 +369,7 @@ def test_a_picture_past_the_limit_is_reported_and_the_text_around_it_is_kept():
         .replace(b"/Width 750", b"/Width 20000")
         .replace(b"/Height 325", b"/Height 9000")
     )
-    page = read(pdf)
+    page = first_page(pdf)
     assert len(page.words) == 44 and "20,000 x 9,000 pixels" in page.error
 
 

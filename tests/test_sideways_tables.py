@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from samples import ORDER_ROWS, draw_rows, edited, make_pdf
+from samples import ORDER_ROWS, draw_rows, edited, first_page, make_pdf
 from spatial_modernbert.inference.arranging import arranged
-from spatial_modernbert.inference.reading import open_pages
 
 STOCK_ROWS = [["Store", "Bolts", "Nuts"], ["Leeds", "410", "95"], ["York", "72", "1,300"], ["Hull", "8", "640"]]
 PROSE = "The stores report their stock at the end of each month, and the office checks it against the orders."
@@ -35,11 +34,6 @@ def mixed_page(degrees, rows=ORDER_ROWS, lines=8):
     return make_pdf(draw)
 
 
-def read(source):
-    with open_pages(source) as pages:
-        return pages[0]
-
-
 @pytest.mark.parametrize(("degrees", "rotation"), [(90, 0), (270, 0), (180, 0), (90, 90), (270, 180)])
 def test_a_sideways_table_is_read_beside_an_upright_one(shipped, degrees, rotation):
     document = shipped.extract(edited(mixed_page(degrees), lambda page: page.set_rotation(rotation)), words=True)
@@ -57,7 +51,7 @@ def test_its_boxes_are_on_the_page_as_displayed(shipped):
 def test_an_upright_table_is_read_beside_a_larger_sideways_one(shipped):
     rows = [ORDER_ROWS[0], *([f"Hex bolt M{size}", str(size), "2.00", f"{2 * size}.00"] for size in range(3, 17))]
     pdf = mixed_page(90, rows, lines=2)
-    assert read(pdf).main_direction == 3
+    assert first_page(pdf).main_direction == 3
     assert sorted(table.to_rows() for table in shipped.extract(pdf).tables) == [rows, STOCK_ROWS]
 
 
@@ -77,7 +71,7 @@ def test_dot_leaders_leave_a_sideways_table(shipped):
 
 @pytest.mark.parametrize("degrees", [90, 270])
 def test_words_without_angles_are_turned_so_that_labels_come_first(shipped, degrees):
-    page = read(mixed_page(degrees))
+    page = first_page(mixed_page(degrees))
     words = {"words": page.words, "boxes": page.boxes.tolist(), "width": 612, "height": 792}
     assert [table.to_rows() for table in shipped.extract(words).tables] == [STOCK_ROWS, ORDER_ROWS]
 
@@ -96,5 +90,5 @@ def test_sideways_column_headers_and_margin_text_stay_where_they_are(levels):
         for line in range(3):
             canvas.drawString(100, -20 - 12 * line, PROSE)
 
-    page = read(make_pdf(draw))
+    page = first_page(make_pdf(draw))
     assert np.array_equal(arranged(page).boxes, page.boxes)
