@@ -19,6 +19,7 @@ import review_order
 import scans
 import trees
 import walk_through
+from markdown_rows import f1_and_exact, percent, print_head, print_row
 
 import spatial_modernbert
 from spatial_modernbert.hub.cards import read_scores, write_scores
@@ -58,19 +59,15 @@ def record_for_card(results: list[dict[str, Any]]) -> None:
 
 def print_tables(data: Path, model: str | None) -> None:
     pipeline, invented, count, results = spatial_modernbert.load(model), 0, 0, []
-    print("| set | input | tables | letters and digits: F1 / exact | as printed: F1 / exact | TEDS |")
-    print("| --- " * 6 + "|")
+    print_head("set", "input", "tables", "letters and digits: F1 / exact", "as printed: F1 / exact", "TEDS")
     for name, from_words in RUNS:
         pages = predict_set(pipeline, data / name, from_words=from_words)
         loose, strict = score_tables(*pages, normalise=letters_and_digits, with_teds=False), score_tables(*pages)
-        pairs = [
-            f"{100 * scores['adjacency_f1']:.1f} / {100 * scores['exact_tables']:.1f}" for scores in (loose, strict)
-        ]
-        row = [f"`{name}`", "words" if from_words else "PDF", strict["tables"], *pairs, f"{100 * strict['teds']:.1f}"]
-        print("|", " | ".join(map(str, row)), "|", flush=True)
+        source = "words" if from_words else "PDF"
+        print_row(f"`{name}`", source, strict["tables"], *map(f1_and_exact, (loose, strict)), percent(strict["teds"]))
         invented += sum(bool(document.get("fields") or document.get("line_items")) for document in pages[0])
         count += len(pages[0])
-        results.append(card_result(name, strict, "tables", "words" if from_words else "PDF"))
+        results.append(card_result(name, strict, "tables", source))
     print(f"\n{invented} of these {count} report pages got a field or a line item.")
     if model is None:
         record_for_card(results)
@@ -80,7 +77,7 @@ def print_fields(data: Path, model: str | None) -> None:
     pipeline, mappings = spatial_modernbert.load(model), read_recipe("compact").mappings
     measures = ["field_accuracy", "value_accuracy", "exact_match", "levenshtein_similarity"]
     measures += ["line_item_recall", "line_item_precision"]
-    print(f"| set | fields | {' | '.join(measures)} | with a value |\n" + "| --- " * 9 + "|")
+    print_head("set", "fields", *measures, "with a value")
     by_label, results = [], []
     for name in ("invoices", "sroie", "deepform"):
         mapping = mappings.get(name, SetMapping())
@@ -88,12 +85,14 @@ def print_fields(data: Path, model: str | None) -> None:
         scores = score_set(pipeline, data / name, "dev", mapping, predictions, records)
         found = [field for document in predictions for field in document.get("fields", {}).values()]
         settled = fmean(field["value"] is not None for field in found if field["value_type"] != "text")
-        figures = [f"{100 * scores[measure]:.1f}" if measure in scores else "" for measure in measures]
-        print(f"| `{name}` | {scores['fields']} | {' | '.join(figures)} | {100 * settled:.1f} |", flush=True)
-        shares = (f"`{label}` {100 * share:.1f}" for label, share in scores["exact_match_by_label"].items())
-        by_label.append(f"| `{name}` | {', '.join(shares)} |")
+        print_row(f"`{name}`", scores["fields"], *map(percent, map(scores.get, measures)), percent(settled))
+        shares = (f"`{label}` {percent(share)}" for label, share in scores["exact_match_by_label"].items())
+        by_label.append((f"`{name}`", ", ".join(shares)))
         results.append(card_result(name, scores, "fields", "PDF" if records[0].get("pdf") else "words"))
-    print("\n| set | exact match by field |\n| --- | --- |", *by_label, sep="\n")
+    print()
+    print_head("set", "exact match by field")
+    for row in by_label:
+        print_row(*row)
     if model is None:
         record_for_card(results)
 

@@ -8,6 +8,8 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
+from markdown_rows import print_head, print_row
+
 import spatial_modernbert
 from spatial_modernbert import Cell, Document, Span, Table
 from spatial_modernbert.inference.checks import run_checks
@@ -28,15 +30,6 @@ CHECKABLE = "the page has the figures to show it"
 
 def failures(checks: Iterable[Record]) -> list[Record]:
     return [check for check in checks if not check["passed"]]
-
-
-def print_row(*texts: object) -> None:
-    print("|", " | ".join(str(text).replace("|", "/") for text in texts), "|", flush=True)
-
-
-def print_head(*names: str) -> None:
-    print_row(*names)
-    print_row(*["---"] * len(names))
 
 
 def print_invoices(pipeline: TableExtractionPipeline, data: Path) -> None:
@@ -101,9 +94,9 @@ def has_right_figures(document: Document, truth: AnnotatedPage) -> bool:
     return not list_misses([document.to_dict()], [{"fields": fields, "line_items": items}])
 
 
-def print_planted(pipeline: TableExtractionPipeline, pages: int = PAGES) -> None:
+def print_planted(pipeline: TableExtractionPipeline) -> None:
     content, tried, caught, alarms = Content(), Counter[str](), Counter[str](), Counter[str]()
-    for seed in (f"checks-{number}" for number in range(pages)):
+    for seed in (f"checks-{number}" for number in range(PAGES)):
         canvas = generate_page(seed, content, business_share=1)
         truth, document = canvas.annotated(), pipeline.extract(draw_pdf([canvas]))
         before, is_right = failures(document.checks), has_right_figures(document, truth)
@@ -118,7 +111,7 @@ def print_planted(pipeline: TableExtractionPipeline, pages: int = PAGES) -> None
     print_head("wrong digits in generated line items", "planted", "caught", "%")
     for group in sorted(tried, key=lambda name: (name != "all", name[0] != "`", -tried[name])):
         print_row(group, tried[group], caught[group], f"{100 * caught[group] / tried[group]:.1f}")
-    print(f"\nWith nothing planted, {alarms['failed']} of the {pages} pages fail a check:", end=" ")
+    print(f"\nWith nothing planted, {alarms['failed']} of the {PAGES} pages fail a check:", end=" ")
     print(f"{alarms['false']} of the {alarms['right']} whose figures are all read right.\n")
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from statistics import fmean
 
 import numpy as np
+from markdown_rows import percent, print_head, print_row
 
 import spatial_modernbert
 from spatial_modernbert.inference.confidence import signs_to_chance
@@ -29,17 +30,17 @@ def held_out_chances(judged: list[Trial], fitted: list[Trial]) -> list[tuple[flo
     return [(signs_to_chance(trial.signs, weights[trial.document]), trial.right) for trial in judged]
 
 
-def table_row(name: str, sort: str, outcomes: list[tuple[float, bool]]) -> str:
+def print_outcomes(name: str, sort: str, outcomes: list[tuple[float, bool]]) -> None:
     right = np.array([is_right for _, is_right in sorted(outcomes, key=lambda outcome: -outcome[0])])
     surest = right[: round(SUREST_SHARE[sort] * len(right))]
     bands = [[is_right for chance, is_right in outcomes if low <= chance < high] for low, high in BANDS]
     shares = [f"{100 * fmean(band):.0f} of {len(band)}" if band else "" for band in bands]
-    return f"| {name} | {len(right)} | {100 * right.mean():.1f} | {100 * surest.mean():.1f} | {' | '.join(shares)} |"
+    print_row(name, len(right), percent(right.mean()), percent(surest.mean()), *shares)
 
 
 def print_table(data: Path, model: str | None) -> None:
     pipeline, mappings = spatial_modernbert.load(model), read_recipe("compact").mappings
-    print("| set | found | right | the surest | from 0.95 | from 0.8 | from 0.5 | lower |\n" + "| --- " * 8 + "|")
+    print_head("set", "found", "right", "the surest", "from 0.95", "from 0.8", "from 0.5", "lower")
     for sort, names in JUDGED.items():
         trials = {
             name: [
@@ -52,5 +53,5 @@ def print_table(data: Path, model: str | None) -> None:
         fitted = [trial for name in FITTED[sort] for trial in trials[name]]
         outcomes = {name: held_out_chances(trials[name], fitted) for name in names}
         for name, own in outcomes.items():
-            print(table_row(f"`{name}`", sort, own))
-        print(table_row(f"**all {sort}**", sort, [outcome for own in outcomes.values() for outcome in own]), flush=True)
+            print_outcomes(f"`{name}`", sort, own)
+        print_outcomes(f"**all {sort}**", sort, [outcome for own in outcomes.values() for outcome in own])

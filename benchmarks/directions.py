@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from checks import print_head, print_row
+from markdown_rows import print_head, print_row
 
 import spatial_modernbert
 from spatial_modernbert import Document

@@ -18,6 +18,8 @@ from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from markdown_rows import print_head, print_row
+
 from spatial_modernbert import Cell, Document, KeyValue, Span, Table, save, to_long
 from spatial_modernbert.inference.document import PageInfo, Region
 
@@ -121,11 +123,10 @@ def main() -> None:
     for library in ("pandas", "spatial_modernbert.exports.workbook"):  # so that no export pays for an import
         importlib.import_module(library)
     documents = list(map(invent_document, SIZES))
-    print(f"| CPU ms a page | {' | '.join(f'{size:,} pages' for size in SIZES)} |\n| --- |{' ---: |' * len(SIZES)}")
+    print_head("CPU ms a page", *(f"{size:,} pages" for size in SIZES))
     with TemporaryDirectory() as folder:
         for name, export in exports(Path(folder)).items():
-            times = (f"{milliseconds_a_page(export, document):.2f}" for document in documents)
-            print(f"| {name} | {' | '.join(times)} |", flush=True)
+            print_row(name, *(f"{milliseconds_a_page(export, document):.2f}" for document in documents))
 
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from markdown_rows import percent, print_head, print_row
+
 import spatial_modernbert
 from spatial_modernbert.training.augmentation import Augmentation
 from spatial_modernbert.training.evaluation import predict_set, score_set
@@ -63,11 +65,10 @@ def measure(data: Path, name: str, start: str | None) -> dict[str, Any]:
 
 def print_table(data: Path, model: str | None, names: Sequence[str] = tuple(RUNS)) -> None:
     scores = {name: measure(data, name, model) for name in names}
-    print("| set | entity F1 | link F1 | label head, token F1: macro / weighted |\n" + "| --- " * 4 + "|")
+    print_head("set", "entity F1", "link F1", "label head, token F1: macro / weighted")
     for name, score in scores.items():
-        link = f"{100 * score['link_f1']:.1f}" if "link_f1" in score else ""
-        tokens = " / ".join(f"{100 * score['label_head'][f'{mean}_f1']:.1f}" for mean in ("macro", "weighted"))
-        print(f"| `{name}` | {100 * score['entity_f1']:.1f} | {link} | {tokens} |", flush=True)
+        tokens = " / ".join(percent(score["label_head"][f"{mean}_f1"]) for mean in ("macro", "weighted"))
+        print_row(f"`{name}`", percent(score["entity_f1"]), percent(score.get("link_f1")), tokens)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 from pathlib import Path
 
-from checks import print_row
+from markdown_rows import print_head, print_row
 
 import spatial_modernbert
 from spatial_modernbert import Document
@@ -67,8 +67,7 @@ def shares(counts: Counter[str]) -> list[object]:
 def print_table(data: Path, model: str | None) -> None:
     """Needs nothing from `data`."""
     pipeline, measures = spatial_modernbert.load(model), ["exact rows", "signed amounts right", "false items"]
-    print_row(f"statement of {PAGES} pages", "habits", "tables", *measures)
-    print_row(*["---"] * 6)
+    print_head(f"statement of {PAGES} pages", "habits", "tables", *measures)
     for seed in range(STATEMENTS):
         truth = long_statement(seed, PAGES)
         document = pipeline.extract(draw_pdf(truth.canvases))
@@ -79,8 +78,7 @@ def print_table(data: Path, model: str | None) -> None:
         truth = short_document(seed)
         totals[KINDS[seed % len(KINDS)]].update(score(pipeline.extract(draw_pdf(truth.canvases)), truth))
     print()
-    print_row("short documents", "right joins", "missed joins", "wrong joins", "look-alike pairs", *measures)
-    print_row(*["---"] * 8)
+    print_head("short documents", "right joins", "missed joins", "wrong joins", "look-alike pairs", *measures)
     for kind, counts in totals.items():
         print_row(f"{kind}s", *(counts[name] for name in ("right", "missed", "wrong", "apart")), *shares(counts))
 

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from markdown_rows import percent, print_head, print_row
 from transformers import set_seed
 
 import spatial_modernbert
@@ -88,10 +89,6 @@ def head_scores(model: Any, processor: Any, pages: Sequence[AnnotatedPage]) -> l
     ]
 
 
-def print_row(*cells: object) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
 def backbone_rows(recipe: Recipe, data: Path, folder: Path) -> list[list[str]]:
     write_short_sets(data, sets := folder / "data")
     receipts = [record for split in ("train", "dev") for record in read_records(sets / "cord_r", split)]
@@ -119,11 +116,11 @@ def small_row(recipe: Recipe, data: Path, folder: Path) -> list[str]:
         pages = predict_set(pipeline, data / name)
         loose = score_tables(*pages, normalise=letters_and_digits, with_teds=False)
         figures = loose["adjacency_f1"], loose["exact_tables"], score_tables(*pages)["teds"]
-        row.append(" / ".join(f"{100 * figure:.1f}" for figure in figures))
+        row.append(" / ".join(map(percent, figures)))
     for name in ("invoices", "sroie"):
         mapping = recipe.mappings.get(name, SetMapping())
         scores = score_set(pipeline, data / name, "dev", mapping, *predict_set(pipeline, data / name))
-        row.append(f"{100 * scores['exact_match']:.1f}")
+        row.append(percent(scores["exact_match"]))
     return row
 
 
@@ -133,13 +130,15 @@ def print_table(data: Path, model: str | None, runs: Sequence[str] = RUNS, keep:
         folder, recipes = keep or Path(scratch), {name: read_recipe(RECIPES / f"{name}.toml") for name in runs}
         if recipe := recipes.pop("backbone", None):
             rows = backbone_rows(recipe, data, folder / "backbone")
-            for row in (["loss / weighted F1 / macro F1", *HEADS], ["---"] * 4, *rows):
+            print_head("loss / weighted F1 / macro F1", *HEADS)
+            for row in rows:
                 print_row(*row)
         rows = [small_row(recipe, data, folder / name) for name, recipe in recipes.items()]
     if rows:
         tables = [f"`{name}`: F1 / exact / TEDS" for name in ("icdar2013", "tagged_reports")]
         print()
-        for row in (["recipe", "CPU minutes", *tables, "`invoices`", "`sroie`"], ["---"] * 6, *rows):
+        print_head("recipe", "CPU minutes", *tables, "`invoices`", "`sroie`")
+        for row in rows:
             print_row(*row)
 
 

@@ -16,6 +16,7 @@ from typing import Any
 
 import peer_runner
 import peer_tables
+from markdown_rows import f1_and_exact, print_head, print_row
 
 import spatial_modernbert
 from spatial_modernbert.metric import letters_and_digits, score_tables
@@ -94,14 +95,13 @@ def print_table(data: Path, model: str | None, peer_python: str | None = None, c
     }
     ours = [predict_set(pipeline, data / name)[0] for name in SETS]
     heads = (f"`{name}`, {sum(len(record['tables']) for record in records[name])} tables" for name in SETS)
-    print(f"| extractor | {' | '.join(heads)} |\n" + "| --- " * (len(SETS) + 1) + "|")
+    print_head("extractor", *heads)
     for label, predictions in ({"Spatial ModernBERT": ours} | peers).items():
         scores = (
             score_tables(said, records[name], normalise=letters_and_digits, with_teds=False)
             for name, said in zip(SETS, predictions, strict=True)
         )
-        pairs = (f"{100 * score['adjacency_f1']:.1f} / {100 * score['exact_tables']:.1f}" for score in scores)
-        print(f"| {label} | {' | '.join(pairs)} |")
+        print_row(label, *map(f1_and_exact, scores))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from markdown_rows import print_head, print_row
+
 import spatial_modernbert
 from spatial_modernbert.labelling.files import InputFile
 from spatial_modernbert.labelling.rows import RowMaker
@@ -27,11 +29,11 @@ def faults_in_order(folder: Path, model: str | None) -> list[bool]:
 
 def print_table(data: Path, model: str | None) -> None:
     faults = faults_in_order(data / SET, model)
-    print("| first pages | faulty pages among them | percent of all faulty pages | by chance |\n" + "| --- " * 4 + "|")
+    print_head("first pages", "faulty pages among them", "percent of all faulty pages", "by chance")
     for share in SHARES:
         count = round(share * len(faults))
         found = sum(faults[:count])
-        print(f"| {count} | {found} | {100 * found / max(sum(faults), 1):.0f} | {100 * count / len(faults):.0f} |")
+        print_row(count, found, f"{100 * found / max(sum(faults), 1):.0f}", f"{100 * count / len(faults):.0f}")
     print(f"\n{sum(faults)} of the {len(faults)} pages of `{SET}` have a faulty table.")
 
 

@@ -11,6 +11,8 @@ from itertools import count, cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from markdown_rows import print_head, print_row
+
 from spatial_modernbert.training.generator import draw_pdf, generate_page
 
 DIFFERENT_PAGES = 100
@@ -40,7 +42,7 @@ def seconds(source: Path, output: Path, form: str, workers: int) -> float:
 
 
 def report(folder: Path, files: int, workers: int) -> None:
-    print(f"| files | output | 1 worker, s | {workers} workers, s | speed-up | run again, s |\n" + "| --- " * 6 + "|")
+    print_head("files", "output", "1 worker, s", f"{workers} workers, s", "speed-up", "run again, s")
     inputs = write_inputs(folder, files)
     many = next(iter(inputs))
     for name, form, suffix in [*((name, "json", ".jsonl") for name in inputs), (many, "json", ""), (many, "xlsx", "")]:
@@ -51,7 +53,7 @@ def report(folder: Path, files: int, workers: int) -> None:
         is_resumed = len(list(inputs[name].iterdir())) > 1  # one file alone leaves no receipt
         again = f"{seconds(inputs[name], second, form, workers):.1f}" if is_resumed else ""
         output = f"{form}, {'one file' if suffix else 'a folder'}"
-        print(f"| {name} | {output} | {alone:.1f} | {together:.1f} | {alone / together:.2f} | {again} |", flush=True)
+        print_row(name, output, f"{alone:.1f}", f"{together:.1f}", f"{alone / together:.2f}", again)
 
 
 if __name__ == "__main__":

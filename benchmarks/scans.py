@@ -7,6 +7,7 @@ from io import BytesIO
 from pathlib import Path
 
 import pypdfium2
+from markdown_rows import f1_and_exact, print_head, print_row
 from PIL import Image
 
 import spatial_modernbert
@@ -48,12 +49,10 @@ def predict_scans(
 
 def print_table(data: Path, model: str | None, name: str = "tagged_reports", pages: int | None = None) -> None:
     predictions, records, seconds = predict_scans(spatial_modernbert.load(model), data / name, pages)
-    print("| set | pages | letters and digits: F1 / exact | as printed: F1 / exact | seconds a page |")
-    print("| --- " * 5 + "|")
+    print_head("set", "pages", "letters and digits: F1 / exact", "as printed: F1 / exact", "seconds a page")
     loose = score_tables(predictions, records, normalise=letters_and_digits, with_teds=False)
     strict = score_tables(predictions, records, with_teds=False)
-    pairs = [f"{100 * scores['adjacency_f1']:.1f} / {100 * scores['exact_tables']:.1f}" for scores in (loose, strict)]
-    print(f"| `{name}` | {len(records)} | {' | '.join(pairs)} | {seconds:.2f} |")
+    print_row(f"`{name}`", len(records), f1_and_exact(loose), f1_and_exact(strict), f"{seconds:.2f}")
 
 
 def main() -> None:

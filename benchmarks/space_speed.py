@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import median
 
 from gradio_client import Client, handle_file
+from markdown_rows import print_head, print_row
 from playwright.sync_api import Browser, Page, sync_playwright
 from space_browser import free_port, launch_chromium, upload
 
@@ -145,7 +146,7 @@ if __name__ == "__main__":
     parser.add_argument("--pages", type=int, default=200, help="of the long statement")
     parser.add_argument("--runs", type=int, default=9)
     arguments = parser.parse_args()
-    print("| | seconds |\n| --- | --- |")
+    print_head("", "seconds")
     with demo() as served, sync_playwright() as playwright:
         for name, figure in measure(served, launch_chromium(playwright), arguments.runs, arguments.pages):
-            print(f"| {name} | {figure:.2f} |", flush=True)
+            print_row(name, f"{figure:.2f}")

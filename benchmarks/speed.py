@@ -19,6 +19,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from markdown_rows import print_head, print_row
 from peer_runner import READERS, load_camelot, pymupdf4llm_json
 
 Job = dict[str, list[int]]  # file to page numbers
@@ -97,8 +98,7 @@ class Bench:
             command = [python, __file__, "--work", interface, str(self.folder), json.dumps(job)]
         cpu, wall, memory = measure(command, whole_process=interface == "command")
         pages = sum(map(len, job.values()))
-        figures = (f"{figure:,.0f} |" for figure in (1000 * cpu / pages, 1000 * wall / pages, memory))
-        print(f"| {name} | {interface} |", *figures, flush=True)
+        print_row(name, interface, *(f"{figure:,.0f}" for figure in (1000 * cpu / pages, 1000 * wall / pages, memory)))
         return cpu
 
     def real(self, pages: list[tuple[str, int]], interfaces: list[str]) -> dict[str, float]:
@@ -110,7 +110,7 @@ class Bench:
 
 
 def report(bench: Bench, pages: list[tuple[str, int]], parts: list[str]) -> None:
-    print("| input | through | CPU ms a page | wall ms a page | peak MB |\n" + "| --- " * 5 + "|")
+    print_head("input", "through", "CPU ms a page", "wall ms a page", "peak MB")
     cpu = bench.real(pages, ["pymupdf4llm", *OURS[:2]]) if "real" in parts else {}
     if "peers" in parts:
         bench.real(pages[::SAMPLE_STEP], [OURS[0], *sorted(OTHER_PEERS)])

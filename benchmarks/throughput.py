@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from markdown_rows import print_head, print_row
 
 import spatial_modernbert
 from spatial_modernbert import SpatialModernBertConfig, SpatialModernBertForTableExtraction
@@ -56,15 +57,14 @@ def main() -> None:
     pipeline = spatial_modernbert.load(device=arguments.device)
     processor, device = pipeline.processor, pipeline.device
     pages = [page_of(length, processor) for length in arguments.lengths]
-    print("| preset | batch |", *(f"{length:,} tokens |" for length in arguments.lengths))
-    print("| --- " * (2 + len(pages)) + "|")
+    print_head("preset", "batch", *(f"{length:,} tokens" for length in arguments.lengths))
     for preset in ("compact", "paper"):
         model: Any = SpatialModernBertForTableExtraction(SpatialModernBertConfig.from_preset(preset))
         with TorchNetwork(model.eval().to(device), processor, in_bf16=device.type == "cuda").running():
             for size in arguments.batches:
                 batches = (processor.collate([page] * size).to(device) for page in pages)
                 rates = (own["input_ids"].numel() / seconds(partial(encode, model, **own), device) for own in batches)
-                print(f"| {preset} | {size} |", *(f"{rate:,.0f} |" for rate in rates), flush=True)
+                print_row(preset, size, *(f"{rate:,.0f}" for rate in rates))
     pdf = draw_pdf([generate_page(f"speed-{seed}") for seed in range(arguments.pages)])
     print(f"\n{arguments.pages / seconds(partial(pipeline, pdf), device):,.0f} pages a second, from file to result.")
 

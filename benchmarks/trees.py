@@ -1,11 +1,12 @@
 """Cell kinds and header trees on typeset tables: python benchmarks/trees.py DATA [--model M] [--cache DIR]"""
 
 import argparse
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import baseline
+from markdown_rows import f1_and_exact, percent, print_head, print_row
 from text_only import TextOnly
 from typeset import typeset_set
 
@@ -52,10 +53,10 @@ def generated_pages(pipeline: TableExtractionPipeline) -> tuple[list[Record], li
     return predictions, references
 
 
-def set_rows(
+def print_set(
     name: str, predictions: list[Record], references: list[Record], methods: Mapping[str, Method], by: str | None
-) -> Iterator[str]:
-    """Markdown rows for a whole set, and then for each value that its records have for the key `by`.
+) -> None:
+    """Rows for a whole set, and then for each value that its records have for the key `by`.
 
     A measure that the references do not label is left blank.
     """
@@ -64,12 +65,10 @@ def set_rows(
         chosen = [index for index, page in enumerate(references) if part in (None, page.get(by or ""))]
         theirs = [references[index] for index in chosen]
         grids = score_tables([predictions[index] for index in chosen], theirs, with_teds=False)
-        grid_figures = f"{100 * grids['adjacency_f1']:.1f} / {100 * grids['exact_tables']:.1f}"
         for method, documents in labelled.items():
             scores = score_trees([documents[index] for index in chosen], theirs)
-            figures = [f"{100 * scores[key]:.1f}" if key in scores else "" for key in COLUMNS.values()]
-            title = f"{name}, {part}" if part else name
-            yield f"| {title} | {grids['tables']} | {method} | {' | '.join(figures)} | {grid_figures} |"
+            figures = map(percent, map(scores.get, COLUMNS.values()))
+            print_row(f"{name}, {part}" if part else name, grids["tables"], method, *figures, f1_and_exact(grids))
 
 
 def print_table(
@@ -79,16 +78,15 @@ def print_table(
     methods: dict[str, Method] = {"heuristic": baseline.label_document}
     methods |= {"text only": TextOnly.train(data)} if ablation else {}
     methods["model"] = lambda document: document
-    print(f"| set | tables | method | {' | '.join(COLUMNS)} | adjacency F1 / exact |")
-    print("| --- " * (len(COLUMNS) + 4) + "|")
+    print_head("set", "tables", "method", *COLUMNS, "adjacency F1 / exact")
     with TemporaryDirectory() as scratch:
         for name in SETS:
             folder = typeset_set(data / name, cache or Path(scratch))
             references = list(read_records(folder, "dev"))
             predictions = predict_pages(pipeline, folder, references)
-            print(*set_rows(f"`{name}`", predictions, references, methods, by), sep="\n", flush=True)
+            print_set(f"`{name}`", predictions, references, methods, by)
             broken += sum(not page["whole"] for page in references)
-    print(*set_rows("generated", *generated_pages(pipeline), methods, None), sep="\n")
+    print_set("generated", *generated_pages(pipeline), methods, None)
     print(f"\n{broken} tables could not be typeset whole; all are scored.")
 
 

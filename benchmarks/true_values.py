@@ -5,8 +5,6 @@ python benchmarks/true_values.py [SET_FOLDER...]
 
 from __future__ import annotations
 
-import gzip
-import json
 import re
 import sys
 from collections import Counter
@@ -21,6 +19,7 @@ from spatial_modernbert.inference.value_numbers import CURRENCY, find_number, te
 from spatial_modernbert.inference.value_types import DATE_LABELS, NUMBER_LABELS
 from spatial_modernbert.inference.words_reader import record_to_page
 from spatial_modernbert.training.generator import generate_page
+from spatial_modernbert.training.sources import read_records
 from spatial_modernbert.training.value_search import Placed, place_values
 
 SEEDS = range(10_000, 10_600)
@@ -76,10 +75,9 @@ def count_generated() -> Counter[str]:
 
 def count_set(folder: Path) -> Counter[str]:
     counts = Counter[str]()
-    with gzip.open(folder / "train.jsonl.gz") as lines:
-        for record in map(json.loads, lines):
-            texts = {OUR_LABELS.get(name, name): str(value) for name, value in record["fields"].items() if value}
-            place([record_to_page(page).upright() for page in record.get("pages", [record])], texts, counts)
+    for record in read_records(folder, "train"):
+        texts = {OUR_LABELS.get(name, name): str(value) for name, value in record["fields"].items() if value}
+        place([record_to_page(page).upright() for page in record.get("pages", [record])], texts, counts)
     return counts
 
 

@@ -17,6 +17,8 @@ import time
 from collections.abc import Mapping
 from pathlib import Path
 
+from markdown_rows import percent, print_head, print_row
+
 import spatial_modernbert
 from spatial_modernbert.inference.names import LABELS
 from spatial_modernbert.metric import letters_and_digits, score_fields, score_tables
@@ -77,10 +79,9 @@ def known_scores(data: Path, model: Path | None) -> list[str]:
 
 def print_table(data: Path, model: str | None = None) -> None:
     """The walk-through starts from the shipped checkpoint, whatever `model` is."""
-    print(
-        "| trained from | seconds | new fields right | icdar2013 | tagged_reports | invoices | new labels on invoices |"
-    )
-    print("| --- " * 7 + "|\n| nothing | | |", " | ".join(known_scores(data, None)), "|", flush=True)
+    sets = "icdar2013", "tagged_reports", "invoices", "new labels on invoices"
+    print_head("trained from", "seconds", "new fields right", *sets)
+    print_row("nothing", "", "", *known_scores(data, None))
     with tempfile.TemporaryDirectory() as name:
         variables = install_wheel(Path(name))
         for number, (kind, arguments) in enumerate(SOURCES.items()):
@@ -89,8 +90,7 @@ def print_table(data: Path, model: str | None = None) -> None:
             with (folder / "waybills/new/values.csv").open(encoding="utf-8") as sheet:
                 if vessel != next(csv.DictReader(sheet))["vessel"]:
                     raise RuntimeError(f"the pushed model read the vessel as {vessel!r}")
-            row = [kind, f"{seconds:.0f}", f"{100 * right:.1f}", *known_scores(data, folder / "run/model")]
-            print("|", " | ".join(row), "|", flush=True)
+            print_row(kind, f"{seconds:.0f}", percent(right), *known_scores(data, folder / "run/model"))
 
 
 if __name__ == "__main__":
