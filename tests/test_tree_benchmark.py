@@ -1,21 +1,16 @@
 import gzip
-import importlib
 import json
 import shutil
-from pathlib import Path
 
+import baseline
 import pytest
+import typeset
+import typeset_layout
 
 from spatial_modernbert.training.record_pages import read_pages
 
 
-@pytest.fixture
-def benchmark(monkeypatch):
-    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "benchmarks")
-    return importlib.import_module
-
-
-def test_the_heuristic_finds_kinds_and_both_trees(benchmark):
+def test_the_heuristic_finds_kinds_and_both_trees():
     rows = [
         ["", "North", "", "South", ""],
         ["(in millions)", "2024", "2025", "2024", "2025"],
@@ -28,7 +23,7 @@ def test_the_heuristic_finds_kinds_and_both_trees(benchmark):
         for col, text in enumerate(texts):
             left = 100 * col + 50 * (row == 0) + 10 * text.startswith(" ")
             cells += [{"row": row, "col": col, "text": text.strip(), "bbox": [left, 0, left + 40, 10]}] * bool(text)
-    labelled = benchmark("baseline").label_table({"cells": cells})["cells"]
+    labelled = baseline.label_table({"cells": cells})["cells"]
     assert [(cell["text"], cell["kind"], cell["parent"]) for cell in labelled if cell["kind"] != "content"] == [
         ("North", "column_header", None),
         ("South", "column_header", None),
@@ -53,14 +48,13 @@ def grid_record(name, source, n_rows):
     return {"id": name, "source": source, "title": "budget", "cells": cells}
 
 
-def test_both_typesetters_set_a_long_table_whole_and_indent_only_trusted_trees(benchmark, tmp_path, monkeypatch):
+def test_both_typesetters_set_a_long_table_whole_and_indent_only_trusted_trees(tmp_path, monkeypatch):
     if not (shutil.which("chromium") and shutil.which("fc-match")):
         pytest.skip("needs Chromium and fontconfig")
-    typeset = benchmark("typeset")
     monkeypatch.setattr(typeset, "STYLES", list({style.engine: style for style in typeset.STYLES}.values()))
     try:
         for style in typeset.STYLES:
-            benchmark("typeset_layout").load_font(style.font, False)
+            typeset_layout.load_font(style.font, False)
     except FileNotFoundError as error:
         pytest.skip(str(error))
     records = [grid_record("long", "nsf", 90), grid_record("short", "totto", 4)]
