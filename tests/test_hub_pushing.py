@@ -88,7 +88,7 @@ def test_a_users_model_goes_up_privately_with_nothing_that_lay_beside_it(hub, ma
     assert [repo.private for repo in hub.repos.values()] == [True] * 4
     for name in ("ada/m", "ada/direct"):
         others = {name for name in hub.repos["model", name].files if not name.endswith(".py")}
-        assert others == {".gitattributes", "README.md", "scores.json", *SHARDS, *SETTINGS}
+        assert others == {".gitattributes", "README.md", "graphs.zip", "scores.json", *SHARDS, *SETTINGS}
     for name, content in (item for repo in hub.repos.values() for item in repo.files.items()):
         assert "__pycache__" not in name
         assert not any(str(secret).encode() in content for secret in ("Confidential Ltd", tmp_path, ROOT)), name

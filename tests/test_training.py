@@ -8,7 +8,7 @@ import torch
 from safetensors.torch import load_file
 
 from samples import ORDER_ROWS, rows_to_words
-from spatial_modernbert import InputError, load, read_annotations
+from spatial_modernbert import InputError, SpatialModernBertForTableExtraction, load, read_annotations
 from spatial_modernbert.training import optimizer
 from spatial_modernbert.training.augmentation import Augmentation
 from spatial_modernbert.training.batches import Batches
@@ -81,7 +81,7 @@ def write_recipe(folder, backbone, preset, optimizer, steps):
 
 @pytest.mark.parametrize(("preset", "optimizer"), [("compact", "muon"), ("paper", "adamw")])
 def test_a_recipe_learns_and_an_interrupted_run_resumes_to_the_same_weights(
-    data, tiny_backbone, report_pdf, preset, optimizer
+    data, tiny_backbone, processor, report_pdf, preset, optimizer
 ):
     command = [
         "train",
@@ -93,8 +93,11 @@ def test_a_recipe_learns_and_an_interrupted_run_resumes_to_the_same_weights(
     ]
     assert run(*command).exit_code == 0
     whole, stage = load_file(data / "run/model/layers.safetensors"), data / "run/stage-1"
+    pages = [generate_page(f"held out {seed}").annotated() for seed in range(4)]
+    batch = processor.collate([processor.encode(own.page, tables=own.tables) for own in pages])
     first, second = (
-        entry["loss"] for entry in json.loads((stage / "checkpoint-16/trainer_state.json").read_text())["log_history"]
+        SpatialModernBertForTableExtraction.from_pretrained(stage / f"checkpoint-{step}")(**batch).loss.item()
+        for step in (8, 16)
     )
     assert second < first
 
