@@ -32,7 +32,8 @@ OPSET = 23
 # so large that one scale for all would round the rest away, and the other layers are too small to gain.
 IN_8_BITS = re.compile(r"attn\.Wo|spatial\.(mix|neighbours)|(?<!page)_head\.(project\.\d|0)$")
 LARGEST_WEIGHT = 64  # without VNNI a processor adds pairs of products in 16 bits, which larger ones would overflow
-FED_WEIGHTS = "label_head.2."  # inputs of each run, as their size follows the labels
+# These weights are inputs of each run. The first's size follows the labels, and the others are too large to copy.
+LABEL_WEIGHTS, LOOKUP_TABLES = "label_head.2.", ("tok_embeddings.weight", "spellings")
 
 
 def runtime_operator(name: str, inputs: Sequence[Tensor | None], shape: Sequence[int], **settings: int) -> Tensor:
@@ -140,9 +141,9 @@ def trace(traced: Traced, inputs: dict[str, Tensor]) -> ir.Model:
     return program.model
 
 
-def take_weights_out(model: Any) -> dict[str, list[int]]:
-    """Leaves only their names and shapes, and returns those. They are inputs while constants are folded."""
-    graph, shapes = model.graph, {}
+def take_weights_out(model: Any) -> tuple[dict[str, list[int]], list[str]]:
+    """Returns their shapes, and the names of those that a session holds. All are inputs while constants are folded."""
+    graph, shapes, held = model.graph, {}, []
     weights = [graph.initializers.pop(name) for name in list(graph.initializers) if name.startswith(WEIGHT)]
     for weight in weights:
         weight.const_value = None
@@ -152,13 +153,15 @@ def take_weights_out(model: Any) -> dict[str, list[int]]:
         name = str(value.name)
         if not value.uses():
             graph.inputs.remove(value)
-        elif name.startswith(WEIGHT + FED_WEIGHTS):
+        elif name.startswith(WEIGHT + LABEL_WEIGHTS):
             value.shape = ir.Shape(["tags", *value.shape[1:]])
         elif value in weights:
-            graph.inputs.remove(value)
-            value.const_value = ir.ExternalTensor("weights", None, None, value.dtype, shape=value.shape, name=name)
-            graph.register_initializer(value)
             shapes[name.removeprefix(WEIGHT)] = list(value.shape)
+            if not name.endswith(LOOKUP_TABLES):
+                graph.inputs.remove(value)
+                value.const_value = ir.ExternalTensor("weights", None, None, value.dtype, shape=value.shape, name=name)
+                graph.register_initializer(value)
+                held.append(name)
     for node in graph:  # the notes name the tracing machine's files, and the shapes count the shipped labels
         node.metadata_props.clear()
         for value in node.outputs:
@@ -166,18 +169,19 @@ def take_weights_out(model: Any) -> dict[str, list[int]]:
             value.shape = None
     for owner in (model, graph, *graph.inputs, *graph.initializers.values()):
         owner.metadata_props.clear()
-    return shapes
+    return shapes, held
 
 
 def main() -> None:
     config = SpatialModernBertConfig.from_preset("compact", field_spellings=True)
-    model, files, weights = modeling.SpatialModernBertForTableExtraction(config), {}, {}
+    model, files, shapes, held = modeling.SpatialModernBertForTableExtraction(config), {}, {}, {}
     lower(model)
     for name, inputs in examples(config).items():
         graph = trace(Traced(model, PASSES[name]), inputs)
-        weights[name] = take_weights_out(graph)
+        own_shapes, held[name] = take_weights_out(graph)
+        shapes |= own_shapes
         files[f"{name}.onnx"] = ir.to_proto(graph).SerializeToString()
-    settings = {"architecture": {key: getattr(config, key) for key in ARCHITECTURE}, "weights": weights}
+    settings = {"architecture": {key: getattr(config, key) for key in ARCHITECTURE}, "shapes": shapes, "held": held}
     with zipfile.ZipFile(OWN_GRAPHS, "w") as archive:
         for name, content in (files | {SETTINGS: json.dumps(settings).encode()}).items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)

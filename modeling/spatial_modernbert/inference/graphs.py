@@ -37,7 +37,8 @@ class Graphs:
             self.files = {name: archive.read(name) for name in archive.namelist()}
         settings = json.loads(self.files[SETTINGS])
         self.content, self.architecture = content, settings["architecture"]
-        self.shapes: dict[str, dict[str, list[int]]] = settings["weights"]  # by pass and by weight
+        self.shapes: dict[str, list[int]] = settings["shapes"]  # of the weights
+        self.held: dict[str, list[str]] = settings["held"]  # by each pass's session; it is fed the others at each run
 
     def fit_config(self, config: Any) -> bool:
         return all(getattr(config, key, None) == value for key, value in self.architecture.items())
@@ -45,8 +46,7 @@ class Graphs:
     def fit(self, config: Any, weights: Mapping[str, Any]) -> bool:
         return self.fit_config(config) and all(
             list(weights[name].shape) == shape if name in weights else name in START_AT_ZERO
-            for shapes in self.shapes.values()
-            for name, shape in shapes.items()
+            for name, shape in self.shapes.items()
         )
 
 
@@ -71,7 +71,11 @@ class GraphNetwork:
     batch_size = 1
 
     def __init__(self, graphs: Graphs, config: Any, weights: Mapping[str, Array]) -> None:
-        self.graphs, self.config, self.weights = graphs, config, weights
+        self.graphs, self.config = graphs, config
+        zeros = {name: np.zeros(graphs.shapes[name], np.float32) for name in START_AT_ZERO}
+        self.weights = {
+            WEIGHT + name: np.ascontiguousarray(own, np.float32) for name, own in {**zeros, **weights}.items()
+        }
         self.lock, self.sessions = threading.Lock(), dict[str, Any]()
 
     def load(self, name: str) -> Any:
@@ -81,10 +85,9 @@ class GraphNetwork:
         options.intra_op_num_threads = 1
         options.enable_mem_pattern = False  # it would keep a plan for each length of page
         options.log_severity_level = 3
-        shapes = self.graphs.shapes[name]
-        arrays = [self.weights[key] if key in self.weights else np.zeros(shapes[key]) for key in shapes]
-        values = [onnxruntime.OrtValue.ortvalue_from_numpy(np.ascontiguousarray(own, np.float32)) for own in arrays]
-        options.add_external_initializers([WEIGHT + key for key in shapes], values)
+        keys = self.graphs.held[name]
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(self.weights[key]) for key in keys]
+        options.add_external_initializers(keys, values)
         return onnxruntime.InferenceSession(
             self.graphs.files[f"{name}.onnx"],
             options,
@@ -98,8 +101,7 @@ class GraphNetwork:
                 self.sessions[name] = self.load(name)
         session = self.sessions[name]
         keys = [own.name for own in session.get_inputs()]
-        feed = {key: inputs[key][None] for key in keys if key in inputs}
-        feed |= {key: self.weights[key.removeprefix(WEIGHT)].astype(np.float32) for key in keys if key not in inputs}
+        feed = {key: inputs[key][None] if key in inputs else self.weights[key] for key in keys}
         outputs = zip(session.get_outputs(), session.run(None, feed), strict=True)
         return {own.name: value[0] for own, value in outputs}
 
