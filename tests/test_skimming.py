@@ -33,11 +33,14 @@ def shown(monkeypatch):
     return counts
 
 
-def test_only_small_words_in_the_midst_of_a_long_line_are_skipped():
-    rows = [["We paid the firm Ames 412.00 for two new (steel) berths in May"], ["a short line of small words"]]
-    page = words_to_page(**typeset(rows), width=612, height=792)
+def test_only_the_midst_of_a_paragraphs_lines_is_skipped_and_never_a_figure(monkeypatch):
+    monkeypatch.setattr(skimming, "LEAST_SHARE", 0)
+    paragraph = [["We paid the firm Ames 412.00 for (steel) berths, in May"], ["So it was 5% 6% 7% 8% 9% more so"]]
+    page = words_to_page(
+        **typeset([*paragraph, ["a short line"], [PROSE], [PROSE, "412"]], (50, 600)), width=700, height=792
+    )
     skipped = skimming.skippable(page, page_to_layout(page))
-    assert np.array(page.words)[skipped].tolist() == ["the", "firm", "for", "two", "new", "(steel)", "berths"]
+    assert np.array(page.words)[skipped].tolist() == ["the", "firm", "Ames", "for", "(steel)", "berths,", "was"]
 
 
 def test_a_report_is_read_once_without_most_of_its_prose(shown):
@@ -49,8 +52,8 @@ def test_a_report_is_read_once_without_most_of_its_prose(shown):
 
 
 def test_prose_in_a_cell_is_read_after_all(shown):
-    rows = [["Work", "2025", "2026"], *([PROSE, f"{40 + row}.00", f"{50 + row}.00"] for row in range(5))]
-    page = typeset(rows, lefts=(50, 520, 600))
+    rows = [["Code", "Hours", "Work"], *([f"B-{row}", f"{50 + row}.00", PROSE] for row in range(5))]
+    page = typeset(rows, lefts=(50, 110, 180))
     assert [table.to_rows() for table in extract(page).tables] == [rows]
     assert shown == [33, 108]
 

@@ -9,19 +9,29 @@ from .network import Arrays
 from .page import Array, Page
 
 SHORTEST_LINE = 10  # words in a phrase, for it to be running text
+LONGEST_FIGURE = 2  # words
 KEPT_AT_EACH_END = 2  # words
 LEAST_SHARE = 0.15  # of a page's words. To skip fewer is not worth the risk of having to read it again
 FOR_EACH_TOKEN = ("input_ids", "attention_mask", "bbox", "word_ids")
 
 
+def are_prose(sizes: Array, lines: Array) -> Array:
+    """For each phrase, given its words and its line: it is long, another such is next to it, and it labels no row."""
+    ends_in_figures = sizes[np.flatnonzero(np.diff(lines, append=-1))] <= LONGEST_FIGURE
+    is_long = (sizes >= SHORTEST_LINE) & ~ends_in_figures[lines]
+    has_long = np.bincount(lines + 1, is_long, len(ends_in_figures) + 2) > 0
+    return is_long & (has_long[lines] | has_long[lines + 2])
+
+
 def skippable(page: Page, layout: Layout) -> Array:
-    """For the words in reading order. Figures and names are never among them."""
+    """For the words in reading order. Figures are never among them."""
     phrases = layout.phrases[layout.order]
     sizes = np.bincount(phrases)
-    before, length = np.arange(len(phrases)) - (np.cumsum(sizes) - sizes)[phrases], sizes[phrases]
-    skipped = (length >= SHORTEST_LINE) & (np.minimum(before, length - 1 - before) >= KEPT_AT_EACH_END)
-    words = [page.words[word] for word in layout.order[skipped].tolist()]
-    skipped[skipped] = [word.islower() and word.strip(".,;()").isalpha() for word in words]
+    firsts = np.cumsum(sizes) - sizes
+    before = np.arange(len(phrases)) - firsts[phrases]
+    is_inside = np.minimum(before, sizes[phrases] - 1 - before) >= KEPT_AT_EACH_END
+    skipped = is_inside & are_prose(sizes, layout.lines[layout.order[firsts]])[phrases]
+    skipped[skipped] = [page.words[word].strip(".,;()").isalpha() for word in layout.order[skipped].tolist()]
     return skipped & (skipped.sum() >= LEAST_SHARE * len(skipped))
 
 
