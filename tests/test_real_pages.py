@@ -53,5 +53,5 @@ def test_header_trees_hold_on_tables_in_other_styles(shipped, shared, tmp_path, 
         pytest.skip(str(error))
     references = list(trees.read_records(folder, "dev"))
     scores = score_trees(trees.predict_pages(shipped, folder, references), references)
-    least = {"kind_macro_f1": 0.97, "column_link_f1": 0.9, "row_link_f1": 0.88}
+    least = {"kind_macro_f1": 0.97, "column_link_f1": 0.94, "row_link_f1": 0.88}
     assert {measure: scores[measure] for measure, share in least.items() if scores[measure] < share} == {}

@@ -59,20 +59,20 @@ def with_row_split(grid: Grid, row: int, stacks: dict[GridCell, tuple[str, str]]
 def with_stacks(grid: Grid, style: TableStyle, rng: Random, content: Content) -> Grid:
     """A name over each spanning header, or a qualifier under some of the last ones.
 
-    The same texts are as often further lines of one cell, so that only spacing and rules tell which it is.
+    The same texts are sometimes further lines of one cell, so that only spacing and rules tell which it is.
     """
     headers = [
         cell for cell in grid.cells if cell.header and cell.col and cell.row_span == 1 and cell.kind != "caption"
     ]
     spanners = [cell for cell in headers if cell.col_span > 1 and cell.row == 0]
-    if spanners and rng.random() < 0.65:
+    if spanners and rng.random() < 0.75:
         shared, same_text = rng.choice(spanners).text, rng.random() < 0.5
         row, stacks = 0, {cell: (entity(rng, content), shared if same_text else cell.text) for cell in spanners}
     else:
         row, words, share = grid.header_rows - 1, rng.choice(QUALIFIERS), rng.choice([0.5, 0.7, 1])
         leaves = [cell for cell in headers if cell.row == row and cell.col_span == 1]
         stacks = {cell: (cell.text, rng.choice(words)) for cell in leaves if rng.random() < share}
-    if style.pad_y < TELLING_PADDING or rng.random() < 0.3:
+    if rng.random() < 0.15:
         cells = [replace(cell, text="\n".join(stacks[cell])) if cell in stacks else cell for cell in grid.cells]
         return replace(grid, cells=cells)
     return with_row_split(grid, row, stacks, tall=style.header_valign != BOTTOM or not grid.financial)
@@ -94,10 +94,12 @@ def with_name_on_top(grid: Grid, rng: Random, content: Content) -> Grid:
 
 def vary_stacks(grid: Grid, style: TableStyle, rng: Random, content: Content) -> Grid:
     """Adds stacked headers to some tables, and leaves only those that a reader could tell apart in this style."""
-    change = rng.random()
-    if change < (0.22 if grid.financial else 0.08):
-        grid = with_stacks(grid, style, rng, content)
-    elif change > (0.9 if grid.financial else 0.96) and style.span_align == CENTRE:
-        grid = with_name_on_top(grid, rng, content)
     is_ruled = style.ruling != "none" and (style.underlined_spans or style.ruling in ("grid", "rows", "accounts"))
-    return grid if is_ruled or style.pad_y >= TELLING_PADDING else with_stacks_merged(grid)
+    is_spaced, change = style.pad_y >= TELLING_PADDING, rng.random()
+    # Stacks with no rule between them are the hard case, so they get the larger share.
+    share = 0.1 if style.ruling in ("grid", "rows", "accounts") else 0.7 if grid.financial else 0.3
+    if is_spaced and change < share:
+        grid = with_stacks(grid, style, rng, content)
+    elif change > (0.85 if grid.financial else 0.95) and style.span_align == CENTRE:
+        grid = with_name_on_top(grid, rng, content)
+    return grid if is_ruled or is_spaced else with_stacks_merged(grid)

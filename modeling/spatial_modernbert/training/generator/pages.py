@@ -107,7 +107,7 @@ def table(flow: Flow) -> None:
     words = [len(cell.text.split()) for cell in grid.cells if cell.col and not cell.header and not is_figure(cell.text)]
     style = TableStyle.random(rng, financial=grid.financial, wordy=sum(words) > 2.5 * len(grid.cells))
     style = TableStyle.of_a_journal(rng) if grid.scientific else style
-    style = style.unruled(rng) if flow.chance(0.07) else style
+    style = style.unruled(rng) if flow.chance(0.2 if grid.financial else 0.08) else style
     style = replace(style, open_row_spans=True) if grid.repeating else style
     if not grid.financial and flow.chance(0.25):
         style = replace(style, section_gap=rng.uniform(0.8, 2.6), gap_under_sections=rng.choice([0, 0.5, 1]))

@@ -70,7 +70,7 @@ class TableStyle:
             self,
             ruling="none",
             outer_sides=False,
-            pad_y=max(self.pad_y, rng.uniform(0.1, 0.4)),
+            pad_y=max(self.pad_y, rng.uniform(0.11, 0.45)),
             shaded_header=rng.random() < 0.4,
             spanning_sections=self.spanning_sections and (self.centred_sections or self.open_row_spans),
         )
