@@ -174,7 +174,8 @@ def take_weights_out(model: Any) -> tuple[dict[str, list[int]], list[str]]:
 
 def main() -> None:
     config = SpatialModernBertConfig.from_preset("compact", field_spellings=True)
-    model, files, shapes, held = modeling.SpatialModernBertForTableExtraction(config), {}, {}, {}
+    model = modeling.SpatialModernBertForTableExtraction(config)
+    files, shapes, held = {}, dict[str, list[int]](), {}
     lower(model)
     for name, inputs in examples(config).items():
         graph = trace(Traced(model, PASSES[name]), inputs)

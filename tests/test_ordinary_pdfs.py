@@ -14,6 +14,7 @@ from reportlab.pdfbase.pdfmetrics import stringWidth
 
 from pdf_samples import cells, form, raw_pdf, show, stream, table
 from samples import ORDER_ROWS, draw_rows, first_page, make_pdf
+from spatial_modernbert import Document, extract
 from spatial_modernbert.inference import pdf_pictures
 from spatial_modernbert.inference.arranging import arranged
 from spatial_modernbert.inference.layout import page_to_layout
@@ -156,6 +157,12 @@ WATERMARKS = {
 def test_a_watermark_across_a_table_is_not_read(kind, order):
     content = "".join([table(), WATERMARKS[kind]][::order])
     assert_as_clean(raw_pdf(content, form(show("DRAFT", 200, 640, 70)), forms="/A 7 0 R"))
+
+
+def test_a_watermarks_text_is_reported_with_its_page():
+    document = extract(raw_pdf(table() + f"0.8 g {show('VOID', 200, 640, 70)}"))
+    assert Document.from_dict(document.to_dict()).pages[0].watermark == "VOID"
+    assert "watermark" not in extract(raw_pdf(table())).to_dict()["pages"][0]
 
 
 @pytest.mark.parametrize("subtype", ["Watermark", "Stamp", "FreeText"])

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from spatial_modernbert import extract
+from spatial_modernbert import extract, load
 from spatial_modernbert.inference import skimming
 from spatial_modernbert.inference.graphs import GraphNetwork
 from spatial_modernbert.inference.layout import page_to_layout
@@ -63,3 +63,10 @@ def test_a_page_with_fields_is_read_whole(shown):
     page = typeset([*head, [], [], [PROSE], [PROSE]], lefts=(50, 150))
     assert extract(page).fields["invoice_number"].text == "A-17"
     assert shown == [20, len(page["words"])]
+
+
+def test_a_model_with_labels_of_its_own_is_shown_every_word(shown):
+    pipeline = load()
+    pipeline.model.set_labels([*pipeline.model.config.labels, "berth"])
+    pipeline(typeset([[PROSE]] * 8))
+    assert shown == [152]

@@ -21,6 +21,7 @@ from .inference.repo_files import CONFIG, FORMAT_VERSION, INDEX, MODEL_TYPE, wei
 
 CHECKPOINT = Path(__file__).parent / "checkpoint"
 REPO_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*", re.ASCII)
+LATER_SETTINGS = {"decoding_biases": {}, "calibration": {}, "field_spellings": False}  # for configs that lack them
 LOADING = threading.Lock()  # or threads that start together would each load a copy
 
 
@@ -28,7 +29,7 @@ def graph_extractor(folder: Path) -> Extractor | None:
     """None for a model of another shape, and for a damaged one, of which transformers says what is wrong."""
     try:
         settings = json.loads((folder / CONFIG).read_bytes())
-        config = SimpleNamespace(**{"decoding_biases": {}, "calibration": {}} | settings)
+        config = SimpleNamespace(**LATER_SETTINGS | settings)
         graphs = own_graphs()
         is_known = config.model_type == MODEL_TYPE and config.format_version <= FORMAT_VERSION and config.learnt_heads
         if not (graphs and is_known and graphs.fit_config(config) and has_runtime()):

@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 UNNAMED = "the input"
 SUM_ROLES = ("total", "carried")  # of rows that repeat the figures of others
 # Of pages and regions: left out of the JSON where null, as a span's word indices are.
-OPTIONAL_KEYS = frozenset(["words", "boxes", "angles", "bold", "looks", "rules", "level", "merged"])
+OPTIONAL_KEYS = frozenset(["words", "boxes", "angles", "bold", "looks", "rules", "level", "merged", "watermark"])
 SCALARS = (str, int, float)
 
 
@@ -139,6 +139,7 @@ class PageInfo(Record):
     rules: list[list[float]] | None = None
     level: dict[str, list[list[float]]] | None = None
     """Of a scan: its `boxes` and `rules` with the skew taken out, as the model reads them."""
+    watermark: str | None = None
 
 
 @dataclass(kw_only=True)

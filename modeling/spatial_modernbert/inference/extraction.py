@@ -135,6 +135,7 @@ def drop_word_indices(document: Document) -> None:
 def page_info(page: Page, with_words: bool) -> PageInfo:
     width, height = rounded([page.width, page.height], page)
     info = PageInfo(page=page.number, width=width, height=height, text_source=page.text_source, error=page.error)
+    info.watermark = page.watermark
     if not with_words:
         return info
     level = page.level

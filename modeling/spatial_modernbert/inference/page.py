@@ -49,6 +49,7 @@ class Page:
     error: str | None = None
     level: Page | None = None  # of a scan: the same words with the skew taken out, which is what the model reads
     looks: Array | None = None  # [words, 3] whole numbers; None where the source does not say
+    watermark: str | None = None  # the text that was left out as one
 
     @classmethod
     def blank(cls, number: int, width: float, height: float, text_source: str | None) -> Page:

@@ -16,6 +16,7 @@ from .field_targets import SPAN_RELATIONS
 from .grid import FoundTable
 from .layout import Layout, page_to_layout
 from .links import DIRECTED, Links, vectors_to_links
+from .names import LABELS
 from .network import Arrays, Network, sigmoid, softmax
 from .page import Array, Page
 from .skimming import skippable, stand_ins, without
@@ -88,9 +89,8 @@ class PageReading:
     def needed(self) -> Array:
         """Whether each word may be part of the result, and so must not be skipped."""
         in_title = 1 - self.chances("title")[:, 0] if "cells" in self.config.learnt_heads else 0
-        return (np.maximum(self.in_table(), in_title) >= LEAST_NEEDED_CHANCE) | (
-            self.field_chance() > LEAST_FIELD_CHANCE
-        )
+        has_fields = self.field_chance() > LEAST_FIELD_CHANCE
+        return (np.maximum(self.in_table(), in_title) >= LEAST_NEEDED_CHANCE) | has_fields
 
     def tables(self) -> tuple[list[FoundTable], Array]:
         """The tables, and the chance that each word is in a header row."""
@@ -126,7 +126,9 @@ class Reader:
         in_order = Layout(np.arange(len(order)), layout.lines[order], layout.phrases[order])
         seen = as_in_training(page, config).select(order)
         inputs = page_to_encoding(seen, in_order, self.tokenizer, word_features=by_word)
-        skipped = skippable(page, layout) if skim and by_word else np.zeros(len(order), bool)
+        # A fine-tune may have learnt its documents by their running text.
+        may_skim = skim and by_word and config.labels == LABELS and not config.field_spellings
+        skipped = skippable(page, layout) if may_skim else np.zeros(len(order), bool)
         return Encoded(page, layout, inputs, skipped)
 
     def run(self, sheets: Sequence[Encoded]) -> list[PageReading]:

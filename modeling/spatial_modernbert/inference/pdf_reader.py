@@ -61,8 +61,9 @@ class PdfPages(Sequence[Page]):
                     size = pdf_page.get_size()
                     page, shapes = read_page(pdf_page)
                     self.pages_held += 1 + math.prod(shapes.largest_picture) / 1e6
-                    page, pictures = find_pictures(pdf_page, page, shapes)
-            return replace(with_pictures_read(page, pictures), number=index + 1)  # slow, so outside the lock
+                    typed, pictures = find_pictures(pdf_page, page, shapes)
+            read = with_pictures_read(typed, pictures)  # slow, so outside the lock
+            return replace(read, number=index + 1, watermark=page.watermark)
         except pdfium.PdfiumError:
             return Page.unreadable(index + 1, *size, "it is damaged")
         except InputError as error:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -57,15 +58,17 @@ def read_words(text_page: Any) -> Page:
         return Page([], characters.boxes, 0, 0, np.zeros(0, int), np.zeros(0, bool))
     starts = find_word_starts(characters)
     page, styles, origins = characters_to_words(characters, starts)
+    watermark = None
     if len(page.words) <= 2 * MAX_WORDS:  # or else the page will be refused, and comparing its words would be slow
         overlays = find_overlays(page, styles, origins, centres(characters.boxes[np.append(starts[1:], True)]))
         if overlays.any():
+            watermark = " ".join(dict.fromkeys(compress(page.words, overlays & styles.visible))) or None
             characters = characters.without(np.flatnonzero(overlays[np.cumsum(starts) - 1]))
             starts = find_word_starts(characters)
             page, _, _ = characters_to_words(characters, starts)
     if not len(overprints := find_overprints(characters, starts)):
-        return page
+        return replace(page, watermark=watermark)
     doubled, characters = characters.indices[overprints[:, 0]], characters.without(overprints[:, 1])
     starts = find_word_starts(characters)
     page, styles, _ = characters_to_words(characters, starts)
-    return replace(page, bold=styles.bold | np.isin(characters.indices[starts], doubled))
+    return replace(page, bold=styles.bold | np.isin(characters.indices[starts], doubled), watermark=watermark)
