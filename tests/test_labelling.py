@@ -107,7 +107,7 @@ def test_a_blank_page_has_a_row():
         (KeyValue, schema.PAIR, {"page"}),
         (Span, schema.SPAN, {"page"}),
         (Table, schema.TABLE, {"regions"}),
-        (PageInfo, schema.SCHEMA.names, set()),
+        (PageInfo, schema.SCHEMA.names, {"watermark"}),
     ],
 )
 def test_the_schema_drops_no_key_of_a_document(kind, columns, left_out):

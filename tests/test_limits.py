@@ -193,7 +193,7 @@ def long_cells_read_back(piece, folder):
     document = extract(PAGE | {"words": given})
     for name, form in [("a.txt", None), ("a.md", None), ("a.html", None), ("a.csv", "long"), ("a.xlsx", None)]:
         save(document, folder / name, form)
-    return sum(text.endswith(ending) for table in document.tables for row in table.to_rows() for text in row)
+    return sum(text.count(ending) for table in document.tables for row in table.to_rows() for text in row)
 
 
 @pytest.mark.parametrize("piece", ["1", "$ ", "#", " "])

@@ -260,7 +260,8 @@ def test_reviewing_never_puts_a_second_guess_in_a_fields_place(page, monkeypatch
     expect(page.locator(".badge.unsure")).to_have_count(0)
 
 
-def test_on_a_phone_a_scans_uncertain_cells_are_reviewed_in_turn(page):
+def test_on_a_phone_a_scans_uncertain_cells_are_reviewed_in_turn(page, monkeypatch):
+    monkeypatch.setattr("spatial_modernbert.space.view.UNSURE", 0.99)  # so that some are, however good the weights
     page.set_viewport_size({"width": 375, "height": 700})
     upload(page, {"receipt.jpg": (EXAMPLES / "scanned-receipt.jpg").read_bytes()})
     expect(field(page, "total_amount")).to_contain_text("£38.83")

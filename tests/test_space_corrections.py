@@ -338,11 +338,12 @@ def test_a_part_moves_within_its_row_and_leaves_the_table_as_printed(invoice):
 
 def test_a_misread_digit_of_a_scan_is_mended_in_place_though_the_page_prints_that_figure(jobs):
     receipt = jobs["scanned"]
-    before = receipt.document.line_items[0]["amount"].bbox
+    before = receipt.document.line_items[0]["amount"].bbox, receipt.document.fields["tax_amount"].bbox
     correct(receipt, "part", item=0, label="amount", text="6.47")
     retype(receipt, "tax_amount", "6.49")
-    assert receipt.document.line_items[0]["amount"].bbox == before
-    assert receipt.document.tables[1].to_rows()[-1] == ["VAT 20% INCLUDED", "6.49"]
+    amount, tax = receipt.document.line_items[0]["amount"], receipt.document.fields["tax_amount"]
+    assert ((amount.bbox, tax.bbox), tax.text) == (before, "6.49")
+    assert receipt.document.tables[0].to_rows()[1] == ["WOOD GLUE 500ML", "1", "6.49", "6.47"]
 
 
 @pytest.mark.parametrize(
