@@ -3,26 +3,15 @@
 from __future__ import annotations
 
 from itertools import accumulate, pairwise
-from typing import Protocol
 
 import numpy as np
 
 from .cell_features import CAPTION, COLUMN_HEADER, CONTENT, KINDS, PageCells
 from .grid import FAINTEST, FoundCell, FoundTable, best_header_end, words_of
-from .network import softmax
+from .network import HeadsScorer, softmax
 from .page import Array, Page
 from .targets import OUTSIDE
 from .unit_notes import is_bare_unit
-
-
-class CellScorer(Protocol):
-    """The cell heads on one page: features in, logits out."""
-
-    def kind_logits(self, ids: Array, groups: Array, features: Array) -> Array:
-        """[cells, KINDS]. `ids` is the cell of each word of the page, or -1; the others have a row for each cell."""
-
-    def pair_logits(self, pairs: Array, features: Array) -> Array:
-        """[pairs], for the cells last given to `kind_logits`."""
 
 
 def tables_to_grid(tables: list[FoundTable], words: int) -> Array:
@@ -90,7 +79,7 @@ def scores_to_choices(scores: Array, pairs: Array, places: Array) -> list[dict[i
     return choices
 
 
-def with_trees(tables: list[FoundTable], scorer: CellScorer, page: Page) -> list[FoundTable]:
+def with_trees(tables: list[FoundTable], scorer: HeadsScorer, page: Page) -> list[FoundTable]:
     if not tables:
         return tables
     cells = PageCells(tables_to_grid(tables, len(page.words)), page)

@@ -55,6 +55,11 @@ def word_tokenizer(backend: Any, added_tokens: int) -> WordTokenizer:
     return WordTokenizer(backend)
 
 
+def is_for_tokens(name: str, value: Array) -> bool:
+    """Whether an input has an entry for each token, and not for each word."""
+    return value.ndim == 1 or name == "bbox"
+
+
 def page_to_encoding(page: Page, layout: Layout, backend: Any, *, word_features: bool) -> dict[str, Array]:
     """Of an upright page, unpadded. `SpatialModernBertProcessor` documents each input."""
     tokenize = word_tokenizer(backend, len(backend.get_added_tokens_decoder()))

@@ -36,11 +36,13 @@ class HeadsScorer:
     words: Array  # [positions] which word of the page each is of
 
     def kind_logits(self, ids: Array, groups: Array, features: Array) -> Array:
+        """[cells, KINDS]. `ids` is the cell of each word of the page, or -1; the others have a row for each cell."""
         output = self.network.run("kinds", hidden=self.hidden, ids=ids[self.words], groups=groups, features=features)
         self.cells = output["embedded"]
         return output["kind_logits"]
 
     def pair_logits(self, pairs: Array, features: Array) -> Array:
+        """[pairs], for the cells last given to `kind_logits`."""
         return self.network.run("parents", cells=self.cells, pairs=pairs, features=features)["parent_logits"]
 
 

@@ -156,6 +156,12 @@ def hull(boxes: Array) -> Array:
     return np.concatenate([sides[:2].min(1), sides[2:].max(1)])
 
 
+def members(counts: Array) -> tuple[Array, Array]:
+    """For groups of those sizes, one after the other: each member's group, and its place in it."""
+    groups = np.repeat(np.arange(len(counts)), counts)
+    return groups, np.arange(len(groups)) - (np.cumsum(counts) - counts)[groups]
+
+
 def group_hulls(boxes: Array, groups: Array) -> Array:
     """The hull of each group's boxes, for group numbers that count from 0 with none left out."""
     hulls = np.full((4, groups.max(initial=-1) + 1), np.inf)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from .page import MAX_CHARACTERS, Array, InputError, centres
+from .page import MAX_CHARACTERS, Array, InputError, centres, members
 from .pdf_characters import Characters
 
 CELL_BITS = 20  # for each axis of a grid over the page
@@ -25,8 +25,9 @@ def neighbouring_twins(codes: Array, points: Array, reach: float) -> Array:
     counts = np.searchsorted(keys, reached[found]) - starts[found]
     if counts.sum() > MOST_PAIRS:
         raise InputError("it has thousands of characters drawn over each other")
-    seconds = np.arange(counts.sum()) + np.repeat(starts[found] - np.cumsum(counts) + counts, counts)
-    return np.sort(order[np.column_stack([np.repeat(found % len(keys), counts), seconds])], axis=1)
+    stretches, steps = members(counts)
+    pairs = np.column_stack([found[stretches] % len(keys), starts[found][stretches] + steps])
+    return np.sort(order[pairs], axis=1)
 
 
 def find_overprints(characters: Characters, word_starts: Array) -> Array:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .page import Array, InputError, group_hulls
+from .page import Array, InputError, group_hulls, members, with_corners_in_order
 from .pdfium_api import raw, returned, written
 from .rules import shading_to_rules
 
@@ -41,12 +41,6 @@ class Outlines:
     side_outlines: Array  # [sides]
 
 
-def members(counts: Array) -> tuple[Array, Array]:
-    """For groups of those sizes, one after the other: each member's group, and its place in it."""
-    groups = np.repeat(np.arange(len(counts)), counts)
-    return groups, np.arange(len(groups)) - (np.cumsum(counts) - counts)[groups]
-
-
 def transformed(points: Array, matrices: Array) -> Array:
     """Points [n, 2] by PDF matrices [n, 6]."""
     return points[:, :1] * matrices[:, :2] + points[:, 1:] * matrices[:, 2:4] + matrices[:, 4:]
@@ -77,10 +71,6 @@ def read_objects(page: Any) -> tuple[Array, Array, Array]:
     raise InputError(f"its forms are nested more than {DEEPEST_NESTING} deep. Print it to a new PDF")
 
 
-def spans(starts: Array, ends: Array) -> Array:
-    return np.hstack([np.minimum(starts, ends), np.maximum(starts, ends)])
-
-
 def is_thin(boxes: Array, point: float) -> Array:
     return (boxes[:, 2:] - boxes[:, :2]).min(1) <= THICKEST_RULE * point
 
@@ -97,7 +87,8 @@ def read_outlines(paths: Array, to_page: Array, point: float) -> Outlines:
     is_side = ~is_start & (kinds == raw.FPDF_SEGMENT_LINETO) & (np.minimum(*np.abs(points - lasts).T) < 0.5 * point)
     outlines = np.cumsum(is_start) - 1
     is_square = np.bincount(outlines, ~(is_start | is_side)) == 0
-    return Outlines(owners[is_start], is_square, spans(lasts[is_side], points[is_side]), outlines[is_side])
+    sides = with_corners_in_order(np.hstack([lasts, points])[is_side])
+    return Outlines(owners[is_start], is_square, sides, outlines[is_side])
 
 
 def centre_lines(boxes: Array) -> Array:
@@ -124,7 +115,7 @@ def read_shapes(page: Any, point: float) -> Shapes:
     )
     items, kinds, to_page = items[is_shape], kinds[is_shape], to_page[is_shape]
     bounds = written(raw.FPDFPageObj_GetBounds, items)
-    boxes = spans(transformed(bounds[:, :2], to_page), transformed(bounds[:, 2:], to_page))
+    boxes = with_corners_in_order(np.hstack([transformed(bounds[:, at : at + 2], to_page) for at in (0, 2)]))
     is_picture, thin = kinds == raw.FPDF_PAGEOBJ_IMAGE, is_thin(boxes, point)
     filled, stroked = written(raw.FPDFPath_GetDrawMode, items).T > 0
     is_bar = thin & (is_picture | (filled & ~stroked))  # in white too, which parts shaded cells

@@ -10,9 +10,9 @@ import numpy as np
 from transformers import BatchFeature, PreTrainedTokenizerFast, ProcessorMixin
 
 from .cell_targets import TITLE_TAGS, cells_to_targets, titles_to_targets
-from .encoding import BOX_SCALE, page_to_encoding
+from .encoding import BOX_SCALE, is_for_tokens, page_to_encoding
 from .field_targets import fields_to_targets, label_index
-from .layout import Layout, page_to_layout
+from .layout import page_to_layout
 from .names import DOCUMENT_TYPES, LABELS
 from .page import Array, InputError, Page
 from .repo_saving import FollowsConfig
@@ -44,10 +44,6 @@ def spread_tags(word_tags: Array, word_ids: Array) -> Array:
     tags = np.append(word_tags, IGNORE)[word_ids]
     following = np.append(False, word_ids[1:] == word_ids[:-1]) & (tags > 0)
     return np.where(following, tags - split_tags(tags)[1] + INSIDE, tags)
-
-
-def is_for_tokens(name: str, value: Array) -> bool:
-    return value.ndim == 1 or name == "bbox"
 
 
 def count_words(encoding: Mapping[str, Any]) -> int:
@@ -167,7 +163,6 @@ class SpatialModernBertProcessor(FollowsConfig, ProcessorMixin):
     def encode(
         self,
         page: Page,
-        layout: Layout | None = None,
         tables: Sequence[Annotation] | None = None,
         key_values: Sequence[Annotation] | None = None,
         line_items: Sequence[Annotation] | None = None,
@@ -175,7 +170,7 @@ class SpatialModernBertProcessor(FollowsConfig, ProcessorMixin):
         known_labels: Sequence[str] | None = None,
     ) -> Encoding:
         """One upright page, unpadded."""
-        layout = layout or page_to_layout(page)
+        layout = page_to_layout(page)
         encoding = page_to_encoding(page, layout, self.tokenizer.backend_tokenizer, word_features=self.word_features)
         targets = {} if tables is None else tables_to_targets(tables, layout)
         if tables is not None:

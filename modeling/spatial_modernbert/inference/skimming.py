@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from .encoding import is_for_tokens
 from .layout import Layout
 from .network import Arrays
 from .page import Array, Page
@@ -12,7 +13,6 @@ SHORTEST_LINE = 10  # words in a phrase, for it to be running text
 LONGEST_FIGURE = 2  # words
 KEPT_AT_EACH_END = 2  # words
 LEAST_SHARE = 0.15  # of a page's words. To skip fewer is not worth the risk of having to read it again
-FOR_EACH_TOKEN = ("input_ids", "attention_mask", "bbox", "word_ids")
 
 
 def are_prose(sizes: Array, lines: Array) -> Array:
@@ -45,5 +45,5 @@ def without(skipped: Array, inputs: Arrays) -> Arrays:
     if not skipped.any():
         return inputs
     tokens, places = np.append(~skipped, True)[inputs["word_ids"]], np.append(stand_ins(skipped), -1)
-    kept = {name: value[tokens if name in FOR_EACH_TOKEN else ~skipped] for name, value in inputs.items()}
+    kept = {name: value[tokens if is_for_tokens(name, value) else ~skipped] for name, value in inputs.items()}
     return kept | {name: places[kept[name]] for name in ("word_ids", "neighbours")}

@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .grid import FoundTable, words_of
-from .join_words import NUMBERED_TITLE, plain
+from .join_words import NUMBERED_TITLE
 from .layout import Layout
 from .page import Array, Page, group_hulls, hull
+from .plain_text import plain
 
 # In text heights.
 FARTHEST_TITLE, FARTHEST_BELOW, FARTHEST_LEAD, WIDEST_LEADING, WIDEST_TAB = 8, 3, 6, 1.0, 5

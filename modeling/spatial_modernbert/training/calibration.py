@@ -11,6 +11,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from ..exports.files import replacing
 from ..inference.confidence import Calibration, Signs, document_signs
 from ..inference.document import Document
 from ..inference.page import InputError
@@ -94,7 +95,7 @@ def fit_calibration(trials: Sequence[Trial]) -> dict[str, dict[str, float]]:
 
 def store_calibration(model: Path, fitted: Calibration) -> None:
     """Nothing else in the folder changes, and an interruption leaves the config whole."""
-    config, draft = json.loads((model / CONFIG).read_bytes()), model / f".{CONFIG}"
+    config = json.loads((model / CONFIG).read_bytes())
     config["calibration"] = {**(config.get("calibration") or {}), **fitted}
-    draft.write_text(json.dumps(config, indent=2, sort_keys=True) + "\n")
-    draft.replace(model / CONFIG)
+    with replacing(model / CONFIG) as file:
+        file.write(f"{json.dumps(config, indent=2, sort_keys=True)}\n".encode())
