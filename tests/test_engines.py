@@ -5,6 +5,7 @@ import pickle
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import numpy as np
@@ -19,7 +20,12 @@ from spatial_modernbert.inference.extraction import Extractor
 from spatial_modernbert.inference.graphs import GRAPHS, OWN_GRAPHS, GraphNetwork, has_runtime
 from spatial_modernbert.inference.onnx_runtime import onnxruntime
 from spatial_modernbert.inference.page_reading import Reader
-from spatial_modernbert.inference.torch_network import TorchNetwork, batches_by_length, quickest_network
+from spatial_modernbert.inference.torch_network import (
+    ONE_TORCH_THREAD,
+    TorchNetwork,
+    batches_by_length,
+    quickest_network,
+)
 from spatial_modernbert.loading import CHECKPOINT, cached_extractor
 from spatial_modernbert.training.generator import draw_pdf, generate_page
 
@@ -189,3 +195,15 @@ def test_words_tokenized_once_get_the_tokens_of_transformers(processor):
     ids, owners = tokenize(words)
     assert ids.tolist() == expected["input_ids"]
     assert owners.tolist() == [-1 if word is None else word for word in expected.word_ids()]
+
+
+def test_a_thread_that_leaves_while_another_is_inside_gets_its_setting_back():
+    before = torch.get_num_threads()
+    torch.set_num_threads(3)
+    with ThreadPoolExecutor(1) as other:
+        with ONE_TORCH_THREAD:
+            other.submit(ONE_TORCH_THREAD.__enter__).result()
+        after = torch.get_num_threads()
+        other.submit(ONE_TORCH_THREAD.__exit__).result()
+    torch.set_num_threads(before)
+    assert after == 3

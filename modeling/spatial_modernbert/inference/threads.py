@@ -15,12 +15,13 @@ Restore = Callable[[], object]
 class OneThread:
     """Holds a library to one thread, and gives the caller's setting back. Several threads may be inside at once."""
 
-    def __init__(self, hold: Callable[[], Restore]) -> None:
-        self.hold, self.lock, self.inside = hold, threading.Lock(), 0
+    def __init__(self, hold: Callable[[], Restore], *, by_thread: bool = False) -> None:
+        """`by_thread` where the library keeps a setting for each thread, as OpenMP does."""
+        self.hold, self.by_thread, self.lock, self.inside = hold, by_thread, threading.Lock(), 0
 
     def __enter__(self) -> None:
         with self.lock:
-            restore = self.hold()  # each time, as OpenMP keeps a setting for each thread
+            restore = self.hold()
             if not self.inside:
                 self.restore = restore
             self.inside += 1
@@ -28,7 +29,7 @@ class OneThread:
     def __exit__(self, *_: Any) -> None:
         with self.lock:
             self.inside -= 1
-            if not self.inside:
+            if self.by_thread or not self.inside:
                 self.restore()
 
 

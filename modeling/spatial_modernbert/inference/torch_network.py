@@ -30,7 +30,7 @@ def hold_torch() -> Restore:
     return partial(torch.set_num_threads, setting)
 
 
-ONE_TORCH_THREAD = OneThread(hold_torch)
+ONE_TORCH_THREAD = OneThread(hold_torch, by_thread=True)
 
 
 def batches_by_length(lengths: Sequence[int]) -> Iterator[list[int]]:
